@@ -1,0 +1,56 @@
+package dev.winnow.format.io;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** An open file that is read by position. Failures name the file. */
+public final class RandomInput implements AutoCloseable {
+  /** Fills part of an array from a position, or throws {@link EOFException}. */
+  interface Source {
+    void readFully(long position, byte[] target, int offset, int length) throws IOException;
+  }
+
+  private final String location;
+  private final Source source;
+  private final Closeable handle;
+  private final int worthwhileGap;
+
+  RandomInput(String location, Source source, Closeable handle, int worthwhileGap) {
+    this.location = location;
+    this.source = source;
+    this.handle = handle;
+    this.worthwhileGap = worthwhileGap;
+  }
+
+  /** Reading this many needless bytes costs about as much as one more request. */
+  public int worthwhileGap() {
+    return worthwhileGap;
+  }
+
+  public byte[] read(long position, int length) {
+    byte[] bytes = new byte[length];
+    read(position, bytes, 0, length);
+    return bytes;
+  }
+
+  public void read(long position, byte[] target, int offset, int length) {
+    try {
+      source.readFully(position, target, offset, length);
+    } catch (EOFException e) {
+      throw new DamagedFileException(location, "it ends before byte " + (position + length), e);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + location, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      handle.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot close " + location, e);
+    }
+  }
+}

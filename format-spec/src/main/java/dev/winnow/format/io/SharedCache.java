@@ -1,0 +1,52 @@
+package dev.winnow.format.io;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/**
+ * The one cache of things decoded from immutable files: manifests, footers, page tables,
+ * dictionaries and index blocks. It holds no data page and no query result.
+ */
+public final class SharedCache {
+  /** The system property {@code winnow.cache.bytes}, else an eighth of the heap. */
+  private static final long BUDGET =
+      Long.getLong("winnow.cache.bytes", Runtime.getRuntime().maxMemory() / 8);
+
+  private static final int ENTRY_OVERHEAD = 256;
+
+  private record Entry(Object value, int bytes) {}
+
+  private static final Cache<Object, Entry> ENTRIES =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(BUDGET)
+          .weigher((Object key, Entry entry) -> entry.bytes())
+          .build();
+
+  private SharedCache() {}
+
+  /**
+   * The cached value, or else the loaded one. A loader may use the cache itself, at the price that
+   * two threads may both load.
+   *
+   * @param key a record of a class that is used for one type of value only
+   */
+  @SuppressWarnings("unchecked")
+  public static <V> V get(Record key, Supplier<V> loader, ToLongFunction<V> retainedBytes) {
+    Entry entry = ENTRIES.getIfPresent(key);
+    if (entry != null) {
+      return (V) entry.value();
+    }
+    V value = loader.get();
+    long bytes = retainedBytes.applyAsLong(value) + ENTRY_OVERHEAD;
+    ENTRIES.put(key, new Entry(value, (int) Math.min(Integer.MAX_VALUE, bytes)));
+    return value;
+  }
+
+  /** Forgets everything, so that the next reads come from storage. */
+  public static void clear() {
+    ENTRIES.invalidateAll();
+  }
+}
