@@ -35,6 +35,10 @@
     <hadoop.version>3.4.2</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
 
+    <!-- Exceptions to the layering rule below, which a module may set. -->
+    <allowed.engine>none</allowed.engine>
+    <allowed.peer>none</allowed.peer>
+
     <!-- What spark-submit passes to the JVM; embedded Spark needs the same. -->
     <spark.jvm.options>
       --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -117,6 +121,7 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>
+      <scope>provided</scope>
     </dependency>
 
     <!-- Spark supplies these at run time, at these versions. -->
@@ -195,6 +200,31 @@
   </dependencies>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <!-- Runs ${program} in a JVM of its own, on the packaged bundle. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.5.1</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>${java.home}/bin/java</executable>
+                <workingDirectory>${session.executionRootDirectory}</workingDirectory>
+                <classpathScope>compile</classpathScope>
+                <commandlineArgs>${spark.jvm.options} -classpath %classpath ${program}</commandlineArgs>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -223,6 +253,135 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <id>layering</id>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>[17,)</version>
+                </requireJavaVersion>
+                <!-- Maven itself refuses a cycle, so no module can depend on a later one. -->
+                <reactorModuleConvergence/>
+                <bannedDependencies>
+                  <message>Only spark-connector and later modules may use Spark, and only integration may use a peer's connector.</message>
+                  <excludes>
+                    <exclude>org.apache.spark</exclude>
+                    <exclude>org.apache.iceberg:iceberg-spark*</exclude>
+                  </excludes>
+                  <includes>
+                    <include>${allowed.engine}</include>
+                    <include>${allowed.peer}</include>
+                  </includes>
+                </bannedDependencies>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>lint</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs>
+                    <arg>-XDcompilePolicy=simple</arg>
+                    <arg>--should-stop=ifError=FLOW</arg>
+                    <arg>-Xplugin:ErrorProne -XepDisableAllWarnings -XepOpt:NullAway:AnnotatedPackages=dev.winnow
+                      -Xep:NullAway:ERROR
+                      -Xep:CatchAndPrintStackTrace:ERROR
+                      -Xep:DefaultCharset:ERROR
+                      -Xep:Finally:ERROR
+                      -Xep:IntLongMath:ERROR
+                      -Xep:JavaTimeDefaultTimeZone:ERROR
+                      -Xep:MissingOverride:ERROR
+                      -Xep:NarrowCalculation:ERROR
+                      -Xep:StreamResourceLeak:ERROR
+                      -Xep:StringCaseLocaleUsage:ERROR
+                      -Xep:UnusedMethod:ERROR
+                      -Xep:UnusedNestedClass:ERROR
+                      -Xep:UnusedVariable:ERROR</arg>
+                  </compilerArgs>
+                  <annotationProcessorPaths>
+                    <path>
+                      <groupId>com.google.errorprone</groupId>
+                      <artifactId>error_prone_core</artifactId>
+                      <version>2.42.0</version>
+                    </path>
+                    <path>
+                      <groupId>com.uber.nullaway</groupId>
+                      <artifactId>nullaway</artifactId>
+                      <version>0.12.10</version>
+                    </path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <version>3.1.0</version>
+            <configuration>
+              <java>
+                <googleJavaFormat>
+                  <version>1.28.0</version>
+                  <reorderImports>true</reorderImports>
+                </googleJavaFormat>
+              </java>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-checkstyle-plugin</artifactId>
+            <version>3.6.0</version>
+            <configuration>
+              <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+              <includeTestSourceDirectory>true</includeTestSourceDirectory>
+            </configuration>
+            <dependencies>
+              <dependency>
+                <groupId>com.puppycrawl.tools</groupId>
+                <artifactId>checkstyle</artifactId>
+                <version>12.3.1</version>
+              </dependency>
+            </dependencies>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

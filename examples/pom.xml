@@ -12,6 +12,10 @@
   <artifactId>winnow-examples</artifactId>
   <description>The demo and short runnable programs.</description>
 
+  <properties>
+    <allowed.engine>org.apache.spark</allowed.engine>
+  </properties>
+
   <dependencies>
     <!-- The bundle holds everything that it needs. -->
     <dependency>
@@ -31,4 +35,22 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>demo</id>
+      <properties>
+        <example>Demo</example>
+        <program>-Xmx3g dev.winnow.examples.${example}</program>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

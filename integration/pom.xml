@@ -12,6 +12,11 @@
   <artifactId>winnow-integration</artifactId>
   <description>Tests of the packaged bundle, and benchmarks.</description>
 
+  <properties>
+    <allowed.engine>org.apache.spark</allowed.engine>
+    <allowed.peer>org.apache.iceberg</allowed.peer>
+  </properties>
+
   <dependencies>
     <!-- The bundle holds everything that it needs. -->
     <dependency>
@@ -47,5 +52,28 @@
       <artifactId>tpch</artifactId>
       <version>1.2</version>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <args>events</args>
+        <program>-Xmx8g dev.winnow.benchmark.Benchmark ${args}</program>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
