@@ -1,0 +1,179 @@
+package dev.winnow.benchmark;
+
+import dev.winnow.benchmark.Report.Summary;
+import dev.winnow.benchmark.WinnowEngine.Access;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The benchmark's command line: loads a workload into each engine, races them and reports. */
+@Command(name = "benchmark", mixinStandardHelpOptions = true, sortOptions = false)
+public final class Benchmark implements Callable<Integer> {
+  @Parameters(arity = "0..1", description = "events (the default), star, tpch, or a JSON file.")
+  private String workloadName = "events";
+
+  @Option(names = "--rows", description = "Rows to load, instead of the workload's number.")
+  private @Nullable Long rows;
+
+  @Option(
+      names = "--engines",
+      split = ",",
+      description =
+          "Of winnow, parquet, iceberg, delta (the default), winnow-path, winnow-dataframe.")
+  private List<String> engineNames = List.of("winnow", "parquet", "iceberg", "delta");
+
+  @Option(
+      names = "--queries",
+      split = ",",
+      description = "Names of queries, or selective, broad or none. All by default.")
+  private List<String> queryNames = List.of("selective", "broad");
+
+  @Option(names = "--keep", description = "A folder in which to keep tables for later runs.")
+  private @Nullable Path keep;
+
+  @Option(names = "--reload", split = ",", description = "Engines whose kept tables to replace.")
+  private List<String> reload = List.of();
+
+  @Option(names = "--no-skip-indexes", description = "Leave out Winnow's bloom and n-gram indexes.")
+  private boolean noSkipIndexes;
+
+  @Option(names = "--warmup", description = "Untimed runs: by default 5, or 1 of a broad query.")
+  private @Nullable Integer warmup;
+
+  @Option(names = "--runs", description = "Timed runs: by default 7, or 3 of a broad query.")
+  private @Nullable Integer runs;
+
+  @Option(names = "--cold", description = "Also print the time of each query's first run.")
+  private boolean cold;
+
+  @Option(names = "--explain", description = "Print each query's plans instead of timing it.")
+  private boolean explain;
+
+  @Option(names = "--seed", description = "Repeats an earlier run's constants and order.")
+  private long seed = new Random().nextInt(1_000_000);
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Benchmark()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Workload workload = Workload.read(workloadName, rows);
+    List<Query> queries = choose(workload.queries());
+    Path root =
+        keep != null ? keep.toAbsolutePath().normalize() : Files.createTempDirectory("benchmark");
+    try {
+      Path folder = root.resolve(workload.name() + "-" + workload.rows());
+      Map<String, Engine> engines = new LinkedHashMap<>();
+      engineNames.forEach(name -> engines.put(name, engine(name, folder)));
+      System.out.printf("%s: %,d rows, seed %d%n", workload.name(), workload.rows(), seed);
+
+      Report report = new Report(System.out, List.copyOf(engines.keySet()));
+      load(engines, workload.tables(), new Source(folder.resolve("source")), report);
+      Race race = new Race(engines, workload.tables(), new Random(seed));
+      if (explain) {
+        queries.forEach(race::explain);
+      } else if (!queries.isEmpty()) {
+        time(race, queries, report);
+      }
+    } finally {
+      if (keep == null) {
+        FileUtils.deleteDirectory(root.toFile());
+      }
+    }
+    return 0;
+  }
+
+  private List<Query> choose(List<Query> all) {
+    List<String> known = new ArrayList<>(List.of("selective", "broad", "none"));
+    all.forEach(query -> known.add(query.name()));
+    if (!known.containsAll(queryNames)) {
+      throw new IllegalArgumentException("--queries takes " + known + ", not " + queryNames);
+    }
+    return all.stream()
+        .filter(
+            q ->
+                queryNames.contains(q.name())
+                    || queryNames.contains(q.broad() ? "broad" : "selective"))
+        .toList();
+  }
+
+  private Engine engine(String name, Path folder) {
+    Path winnow = folder.resolve(noSkipIndexes ? "winnow-no-skip-indexes" : "winnow");
+    return switch (name) {
+      case "winnow" -> new WinnowEngine(winnow, Access.CATALOG, !noSkipIndexes);
+      case "winnow-path" -> new WinnowEngine(winnow, Access.PATH, !noSkipIndexes);
+      case "winnow-dataframe" -> new WinnowEngine(winnow, Access.DATAFRAME, !noSkipIndexes);
+      case "parquet" -> new ParquetEngine(folder.resolve(name));
+      case "iceberg" -> new IcebergEngine(folder.resolve(name));
+      case "delta" -> new DeltaEngine(folder.resolve(name));
+      default -> throw new IllegalArgumentException("No engine \"" + name + "\"; see --help");
+    };
+  }
+
+  private void load(Map<String, Engine> engines, List<Table> tables, Source source, Report report)
+      throws IOException {
+    Map<String, Double> seconds = new HashMap<>();
+    Map<String, Double> megabytes = new HashMap<>();
+    List<String> reused = new ArrayList<>();
+    for (Map.Entry<String, Engine> engine : engines.entrySet()) {
+      String name = engine.getKey();
+      Load total = new Load(0, 0, false);
+      for (Table table : tables) {
+        total = total.plus(Load.of(engine.getValue(), table, source, !reload.contains(name)));
+      }
+      seconds.put(name, total.seconds());
+      megabytes.put(name, total.bytes() / 1e6);
+      if (total.earlier()) {
+        reused.add(name);
+      }
+    }
+    report.header("storage");
+    report.row("load, s", seconds);
+    report.row("size, MB", megabytes);
+    if (!reused.isEmpty()) {
+      System.out.printf("%nLoaded earlier: %s%n", String.join(", ", reused));
+    }
+  }
+
+  private void time(Race race, List<Query> queries, Report report) {
+    if (cold) {
+      report.header("first run, ms");
+      queries.forEach(query -> report.row(query.name(), race.lap(query)));
+    }
+    for (Query query : queries) {
+      for (int left = warmup != null ? warmup : query.broad() ? 1 : 5; left > 0; left--) {
+        race.lap(query);
+      }
+    }
+
+    report.header("median, ms");
+    List<Map<String, Double>> selective = new ArrayList<>();
+    List<Map<String, Double>> broad = new ArrayList<>();
+    for (Query query : queries) {
+      Map<String, Double> times =
+          race.median(query, runs != null ? Math.max(1, runs) : query.broad() ? 3 : 7);
+      report.row(query.name(), times);
+      (query.broad() ? broad : selective).add(times);
+    }
+    report.summary("selective, geometric mean", selective, Summary.GEOMETRIC_MEAN);
+    report.summary("broad, geometric mean", broad, Summary.GEOMETRIC_MEAN);
+    report.summary("broad, total", broad, Summary.TOTAL);
+    if (engineNames.size() > 1) {
+      System.out.printf("%nAll engines gave the same answers.%n");
+    }
+  }
+}

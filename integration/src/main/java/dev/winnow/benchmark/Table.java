@@ -1,0 +1,57 @@
+package dev.winnow.benchmark;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.functions;
+
+/** A workload's table: how its rows are made, and the layout that every engine is tuned to. */
+record Table(
+    String name,
+    String columns,
+    String generate,
+    long rows,
+    int batches,
+    Map<String, String> layout) {
+  static final String BLOOM_COLUMNS = "bloom_columns";
+  static final String TEXT_COLUMNS = "text_columns";
+  private static final String DEFAULT_BUCKETS = "16";
+
+  /** The entries of a layout property, such as {@code ts:desc}. */
+  private Stream<String> entries(String property) {
+    return Arrays.stream(layout.getOrDefault(property, "").split(","))
+        .map(String::strip)
+        .filter(entry -> !entry.isEmpty());
+  }
+
+  List<String> columnsOf(String property) {
+    return entries(property).map(entry -> entry.split(":", -1)[0]).toList();
+  }
+
+  List<String> distributionKey() {
+    return columnsOf("distribution_key");
+  }
+
+  int buckets() {
+    return Integer.parseInt(layout.getOrDefault("bucket_count", DEFAULT_BUCKETS));
+  }
+
+  /** The clustering key as the items of an ORDER BY. */
+  List<String> order() {
+    return entries("clustering_key").map(entry -> entry.replace(':', ' ')).toList();
+  }
+
+  Column[] orderColumns() {
+    return entries("clustering_key")
+        .map(e -> e.split(":", -1))
+        .map(e -> e.length > 1 && e[1].equals("desc") ? functions.desc(e[0]) : functions.asc(e[0]))
+        .toArray(Column[]::new);
+  }
+
+  /** The peers have no bitmaps, so bloom filters stand in for them too. */
+  List<String> peerBloomColumns() {
+    return Stream.of(BLOOM_COLUMNS, "bitmap_columns").flatMap(p -> columnsOf(p).stream()).toList();
+  }
+}

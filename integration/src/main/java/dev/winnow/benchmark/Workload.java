@@ -1,0 +1,61 @@
+package dev.winnow.benchmark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The tables and queries of a workload file, at a chosen size. */
+record Workload(String name, long rows, List<Table> tables, List<Query> queries) {
+
+  /** Reads a built-in workload by its name, or any other by its path. */
+  static Workload read(String nameOrPath, @Nullable Long chosenRows) throws IOException {
+    URL builtIn = Workload.class.getResource("/workloads/" + nameOrPath + ".json");
+    Path path = Path.of(nameOrPath);
+    if (builtIn == null && !Files.isRegularFile(path)) {
+      throw new IllegalArgumentException(
+          "No workload \"" + nameOrPath + "\": give events, star, tpch or a JSON file's path");
+    }
+    JsonNode file;
+    try (var in = builtIn != null ? builtIn.openStream() : Files.newInputStream(path)) {
+      file = new ObjectMapper().readTree(in);
+    }
+    long rows = chosenRows != null ? chosenRows : file.required("rows").asLong();
+
+    List<Table> tables = new ArrayList<>();
+    if (file.has("tables")) {
+      file.get("tables")
+          .properties()
+          .forEach(t -> tables.add(table(t.getKey(), t.getValue(), rows)));
+    } else {
+      tables.add(table("t", file, rows));
+    }
+    List<Query> queries = new ArrayList<>();
+    for (String group : List.of("selective", "broad")) {
+      for (Map.Entry<String, JsonNode> query : file.path(group).properties()) {
+        queries.add(new Query(query.getKey(), query.getValue().asText(), group.equals("broad")));
+      }
+    }
+    String name = path.getFileName().toString().replaceFirst("\\.json$", "");
+    return new Workload(name, rows, tables, queries);
+  }
+
+  private static Table table(String name, JsonNode table, long rows) {
+    Map<String, String> layout = new TreeMap<>();
+    table.path("layout").properties().forEach(p -> layout.put(p.getKey(), p.getValue().asText()));
+    return new Table(
+        name,
+        table.required("columns").asText(),
+        table.required("generate").asText(),
+        table.path("fixed_rows").asLong(rows),
+        table.path("batches").asInt(1),
+        layout);
+  }
+}
