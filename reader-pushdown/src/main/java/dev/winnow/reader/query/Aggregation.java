@@ -1,0 +1,68 @@
+package dev.winnow.reader.query;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.value.ValueKind;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Partial aggregates over atomic terms. A result row holds the group's keys and then the calls. A
+ * group may come several times, and -0.0 and 0.0 are separate groups. With no keys, a scan gives at
+ * least one row.
+ */
+public record Aggregation(List<Term> keys, List<Call> calls) implements Serializable {
+  private static final int SUM_DIGITS = 38;
+
+  /** What is computed for each group. All but {@code COUNT} are null for no values. */
+  public enum Function {
+    COUNT,
+    SUM,
+    MIN,
+    MAX
+  }
+
+  /** A function of a term. {@code COUNT} with no term counts rows. */
+  public record Call(Function function, @Nullable Term argument) implements Serializable {
+    /** A sum is a DOUBLE for floats, and otherwise a 38-digit decimal that cannot overflow. */
+    public Type resultType() {
+      if (function == Function.COUNT) {
+        return Types.LongType.get();
+      }
+      Type type = Objects.requireNonNull(argument).type();
+      if (function != Function.SUM) {
+        return type;
+      }
+      return switch (type.typeId()) {
+        case FLOAT, DOUBLE -> Types.DoubleType.get();
+        case DECIMAL -> Types.DecimalType.of(SUM_DIGITS, ((Types.DecimalType) type).scale());
+        default -> Types.DecimalType.of(SUM_DIGITS, 0);
+      };
+    }
+
+    /** Anything can be counted; decimals past 18 digits cannot be summed. */
+    public boolean isSupported() {
+      if (function == Function.COUNT) {
+        return true;
+      }
+      return argument != null
+          && argument.type().isPrimitiveType()
+          && (function != Function.SUM || ValueKind.of(argument.type()) == ValueKind.LONG);
+    }
+  }
+
+  /** The keys and the arguments, each once. */
+  public List<Term> terms() {
+    Stream<Term> arguments = calls.stream().flatMap(call -> Stream.ofNullable(call.argument()));
+    return Stream.concat(keys.stream(), arguments).distinct().toList();
+  }
+
+  public List<Type> resultTypes() {
+    return Stream.concat(keys.stream().map(Term::type), calls.stream().map(Call::resultType))
+        .toList();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.winnow.reader.query;
+
+import dev.winnow.format.io.StoredFile;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What each step of a scan skipped, and what the scan then read. For one thread. */
+public final class ScanCounters implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Map<Step, Amount> skipped = new HashMap<>();
+  private Amount read = Amount.NONE;
+
+  /** A share of a table. Skipped bytes are in proportion to a file's skipped rows. */
+  public record Amount(long files, long rows, long bytes) implements Serializable {
+    public static final Amount NONE = new Amount(0, 0, 0);
+
+    public Amount plus(Amount other) {
+      return new Amount(files + other.files, rows + other.rows, bytes + other.bytes);
+    }
+
+    public Amount minus(Amount other) {
+      return new Amount(files - other.files, rows - other.rows, bytes - other.bytes);
+    }
+  }
+
+  /** Records that a step narrowed a file from one number of rows to another. */
+  public void narrowed(Step step, StoredFile file, long before, long after) {
+    if (after < before) {
+      long bytes = Math.round((double) file.size() * (before - after) / file.rowCount());
+      skipped.merge(step, new Amount(after == 0 ? 1 : 0, before - after, bytes), Amount::plus);
+    }
+  }
+
+  public void addRead(Amount more) {
+    read = read.plus(more);
+  }
+
+  public void add(ScanCounters other) {
+    other.skipped.forEach((step, amount) -> skipped.merge(step, amount, Amount::plus));
+    addRead(other.read);
+  }
+
+  /** The steps that skipped something. */
+  public Map<Step, Amount> skipped() {
+    return Collections.unmodifiableMap(skipped);
+  }
+
+  /** The data files opened, the rows in the granules that were decoded, and the bytes fetched. */
+  public Amount read() {
+    return read;
+  }
+}
