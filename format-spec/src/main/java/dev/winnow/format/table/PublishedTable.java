@@ -1,0 +1,63 @@
+package dev.winnow.format.table;
+
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.store.FileStore;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/** A table whose commits every process sees. */
+final class PublishedTable extends StoredTable {
+  private record Head(VersionLog.Version file, TableVersion version) {}
+
+  private final VersionLog log;
+  private volatile @Nullable Head head;
+
+  PublishedTable(Storage storage, String location) {
+    super(storage, location);
+    this.log = new VersionLog(FileStore.of(storage, location), location);
+  }
+
+  @Override
+  public @Nullable TableVersion find() {
+    Head known = head;
+    if (known != null && known.file().equals(log.newest(known.file()))) {
+      return known.version();
+    }
+    Head loaded = reload();
+    return loaded == null ? null : loaded.version();
+  }
+
+  /** Under a lock, so that each version is parsed once and the head never moves back. */
+  private synchronized @Nullable Head reload() {
+    while (true) {
+      Head known = head;
+      VersionLog.Version newest = log.newest(known == null ? null : known.file());
+      if (newest == null) {
+        head = null;
+        return null;
+      }
+      if (known != null && known.file().equals(newest)) {
+        return known;
+      }
+      TableMetadata metadata = log.read(newest);
+      if (metadata != null) {
+        head = new Head(newest, new TableVersion(storage(), location(), metadata));
+        return head;
+      }
+    }
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Each version is parsed once.
+  void commit(@Nullable TableMetadata base, TableMetadata updated) {
+    Head known = head;
+    if (base != (known == null ? null : known.version().metadata())) {
+      throw new CommitFailedException("Another writer changed %s first", location());
+    }
+    FormatVersion.requireSupported(location(), updated.properties());
+    if (base != updated) {
+      log.append(known == null ? null : known.file(), updated);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.winnow.format.table;
+
+import dev.winnow.format.io.Storage;
+import java.util.function.Function;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.util.Tasks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in a folder, or a draft of one. Thread-safe; keep it, as it remembers what it has read.
+ */
+public abstract sealed class StoredTable permits PublishedTable, DraftTable {
+  private static final int UPDATE_RETRIES = 1000;
+
+  private final Storage storage;
+  private final String location;
+
+  StoredTable(Storage storage, String location) {
+    this.storage = storage;
+    this.location = location;
+  }
+
+  /** The table at an absolute location, which need not exist yet. Reads nothing. */
+  public static StoredTable open(Storage storage, String location) {
+    return new PublishedTable(storage, location.replaceFirst("/+$", ""));
+  }
+
+  /** Creates an empty table in a folder that holds no files. */
+  public static StoredTable create(Storage storage, String location, TableDefinition definition) {
+    StoredTable table = open(storage, location);
+    table.draftCreation(definition).publish();
+    return table;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  public String location() {
+    return location;
+  }
+
+  /** The newest version, the same instance while nothing changes; null if there is no table. */
+  public abstract @Nullable TableVersion find();
+
+  /** As {@link #find}, for a table that must exist. */
+  public TableVersion current() {
+    TableVersion version = find();
+    if (version == null) {
+      throw new MissingTableException("There is no Winnow table at " + location);
+    }
+    return version;
+  }
+
+  /**
+   * Iceberg's interface for changes, starting from the newest version. Take one for each change.
+   */
+  public Table iceberg() {
+    return new BaseTable(new Operations(this), location);
+  }
+
+  /** Commits a change of metadata, which is computed again if another writer comes first. */
+  public void update(Function<TableVersion, TableMetadata> change) {
+    Tasks.foreach(this)
+        .retry(UPDATE_RETRIES)
+        .exponentialBackoff(5, 250, TableProperties.COMMIT_TOTAL_RETRY_TIME_MS_DEFAULT, 2)
+        .onlyRetryOn(CommitFailedException.class)
+        .run(
+            table -> {
+              TableVersion base = current();
+              commit(base.metadata(), change.apply(base));
+            });
+  }
+
+  /** Starts a new table here. Refuses a folder that holds files of anything else. */
+  public DraftTable draftCreation(TableDefinition definition) {
+    TableVersion first = new TableVersion(storage, location, definition.create(location));
+    new TableFolder(storage, location).claim();
+    return new DraftTable(this, null, first);
+  }
+
+  /** Starts an empty table that will take the place of a version, and keep its history. */
+  public DraftTable draftReplacement(TableVersion old, TableDefinition definition) {
+    return new DraftTable(
+        this, old, new TableVersion(storage, location, definition.replace(old.metadata())));
+  }
+
+  /**
+   * Makes the metadata current if the base still is.
+   *
+   * @param base null for a new table
+   * @throws CommitFailedException if the base is not current
+   */
+  abstract void commit(@Nullable TableMetadata base, TableMetadata updated);
+}

@@ -1,0 +1,154 @@
+package dev.winnow.format.table;
+
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.layout.Layout;
+import dev.winnow.format.layout.Layouts;
+import dev.winnow.format.store.StorageIO;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
+
+/** A table as of one commit, or one of its snapshots. Immutable, and for the driver only. */
+public final class TableVersion {
+  private final Storage storage;
+  private final String location;
+  private final TableMetadata metadata;
+  private final Schema schema;
+  private final @Nullable Snapshot snapshot;
+  private final List<Layout> layouts;
+  private final Layout layout;
+  private final TableSettings settings;
+
+  TableVersion(Storage storage, String location, TableMetadata metadata) {
+    this(storage, location, metadata, metadata.schema(), metadata.currentSnapshot());
+  }
+
+  private TableVersion(
+      Storage storage,
+      String location,
+      TableMetadata metadata,
+      Schema schema,
+      @Nullable Snapshot snapshot) {
+    FormatVersion.requireSupported(location, metadata.properties());
+    this.storage = storage;
+    this.location = location;
+    this.metadata = metadata;
+    this.schema = schema;
+    this.snapshot = snapshot;
+    this.layouts = Layouts.parse(metadata.properties(), schema);
+    this.layout = newestThatFits();
+    this.settings = TableSettings.of(schema, metadata.properties());
+  }
+
+  private Layout newestThatFits() {
+    for (int id = layouts.size() - 1; id >= 0; id--) {
+      if (layouts.get(id).fits(schema)) {
+        return layouts.get(id);
+      }
+    }
+    throw new IllegalStateException(
+        "Another engine has dropped or widened a key column of "
+            + location
+            + "; copy its rows into a new table with that engine");
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  public FileIO io() {
+    return new StorageIO(storage);
+  }
+
+  /** The table's folder, with no slash at the end. */
+  public String location() {
+    return location;
+  }
+
+  public TableMetadata metadata() {
+    return metadata;
+  }
+
+  /** The current schema or, after {@link #atSnapshot}, the one that the snapshot was made with. */
+  public Schema schema() {
+    return schema;
+  }
+
+  /** Null until something is written. */
+  public @Nullable Snapshot snapshot() {
+    return snapshot;
+  }
+
+  /** The partition specs by id, bound to {@link #schema()}. */
+  public Map<Integer, PartitionSpec> specs() {
+    if (schema.schemaId() == metadata.currentSchemaId()) {
+      return metadata.specsById();
+    }
+    return metadata.specs().stream()
+        .filter(
+            spec ->
+                spec.fields().stream()
+                    .allMatch(field -> schema.findField(field.sourceId()) != null))
+        .collect(Collectors.toMap(PartitionSpec::specId, spec -> spec.toUnbound().bind(schema)));
+  }
+
+  /** The layout of new files. */
+  public Layout layout() {
+    return layout;
+  }
+
+  public Layout layout(int id) {
+    if (id >= layouts.size()) {
+      throw new IllegalStateException(
+          "A data file's name has layout " + id + ", which " + location + " never had");
+    }
+    return layouts.get(id);
+  }
+
+  public TableSettings settings() {
+    return settings;
+  }
+
+  /** The rows and the schema that the table had at a snapshot. */
+  public TableVersion atSnapshot(long snapshotId) {
+    Snapshot past = metadata.snapshot(snapshotId);
+    if (past == null) {
+      throw new IllegalArgumentException(
+          location
+              + " has no snapshot "
+              + snapshotId
+              + "; its metadata table \"snapshots\" lists those that it has");
+    }
+    return new TableVersion(
+        storage,
+        location,
+        metadata,
+        metadata.schemasById().getOrDefault(past.schemaId(), metadata.schema()),
+        past);
+  }
+
+  /** The table at the snapshot that was current at a time. */
+  public TableVersion atTime(Instant time) {
+    List<HistoryEntry> history = metadata.snapshotLog();
+    for (int i = history.size() - 1; i >= 0; i--) {
+      if (history.get(i).timestampMillis() <= time.toEpochMilli()) {
+        return atSnapshot(history.get(i).snapshotId());
+      }
+    }
+    throw new IllegalArgumentException(
+        location
+            + " has no snapshot as old as "
+            + time
+            + (history.isEmpty()
+                ? ""
+                : "; its first is from " + Instant.ofEpochMilli(history.get(0).timestampMillis())));
+  }
+}

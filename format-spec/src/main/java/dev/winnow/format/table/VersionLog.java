@@ -1,0 +1,213 @@
+package dev.winnow.format.table;
+
+import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.store.FileStore;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The numbered metadata files of one table: finds the newest, and adds the next atomically. */
+final class VersionLog {
+  private static final Logger LOG = LoggerFactory.getLogger(VersionLog.class);
+  private static final String GZIP = ".gz.metadata.json";
+
+  /** Written by Iceberg once a user has turned compression off. */
+  private static final String PLAIN = ".metadata.json";
+
+  private static final Pattern NAME = Pattern.compile("v(\\d{1,9})(\\.gz)?\\.metadata\\.json");
+
+  /** One metadata file, and what tells it from a later file of the same name. */
+  record Version(int number, String location, Object identity) {}
+
+  private final FileStore files;
+  private final String folder;
+
+  VersionLog(FileStore files, String tableLocation) {
+    this.files = files;
+    this.folder = tableLocation + "/metadata";
+  }
+
+  /**
+   * The newest version, which is the known one itself if nothing changed; null if there is none.
+   */
+  @Nullable Version newest(@Nullable Version known) {
+    // In this order: old versions are deleted oldest first, so if the known one is still there
+    // afterwards, its successor was not missing for that reason.
+    if (known != null) {
+      Version newest = lastFrom(known);
+      if (isUnchanged(known)) {
+        return newest;
+      }
+    }
+    Version hinted = find(hint());
+    if (hinted != null) {
+      Version newest = lastFrom(hinted);
+      if (isUnchanged(hinted)) {
+        return newest;
+      }
+    }
+    return find(highestListed());
+  }
+
+  /** Null if the file was deleted meanwhile. */
+  @Nullable TableMetadata read(Version version) {
+    byte[] stored = files.read(version.location());
+    if (stored == null) {
+      return null;
+    }
+    InputStream bytes = new ByteArrayInputStream(stored);
+    try (InputStream json =
+        version.location().endsWith(GZIP) ? new GZIPInputStream(bytes) : bytes) {
+      return TableMetadataParser.fromJson(
+          version.location(), new String(json.readAllBytes(), StandardCharsets.UTF_8));
+    } catch (IOException | UncheckedIOException e) {
+      throw new DamagedFileException(
+          version.location(), "it is not table metadata: " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Stores the version after the base, or the first.
+   *
+   * @throws CommitFailedException if it was certainly not stored
+   * @throws CommitStateUnknownException if it may have been
+   */
+  void append(@Nullable Version base, TableMetadata metadata) {
+    int number = base == null ? 1 : base.number() + 1;
+    String location = folder + "/v" + number + GZIP;
+    files.requireAtomicCreate(location);
+    byte[] content = compress(metadata);
+    if (!Objects.equals(base, newest(base)) || !create(location, content)) {
+      throw new CommitFailedException("Another writer committed %s first", location);
+    }
+    if (base != null) {
+      confirmBase(base, location);
+    }
+    try {
+      files.overwrite(hintLocation(), Integer.toString(number).getBytes(StandardCharsets.US_ASCII));
+    } catch (UncheckedIOException e) {
+      LOG.warn("Committed {}, but could not update the version hint", location, e);
+    }
+  }
+
+  /** Deletes the newest version last, so that no reader sees the table go back in time. */
+  void deleteAll() {
+    listed()
+        .sorted()
+        .mapToObj(this::find)
+        .filter(Objects::nonNull)
+        .forEach(version -> files.deleteTree(version.location()));
+  }
+
+  private boolean create(String location, byte[] content) {
+    try {
+      return files.createAtomically(location, content);
+    } catch (RuntimeException failure) {
+      byte[] stored;
+      try {
+        stored = files.read(location);
+      } catch (RuntimeException e) {
+        failure.addSuppressed(e);
+        throw new CommitStateUnknownException(failure);
+      }
+      if (stored == null) {
+        // The request may still be on its way to the store.
+        throw new CommitStateUnknownException(failure);
+      }
+      return Arrays.equals(stored, content);
+    }
+  }
+
+  /** A writer that stalled may have taken a name that a clean-up or a DROP TABLE had freed. */
+  private void confirmBase(Version base, String created) {
+    try {
+      Object identity = files.identity(base.location());
+      if (base.identity().equals(identity)) {
+        return;
+      }
+      if (highestListed() > base.number() + 1) {
+        throw new IllegalStateException(base.location() + " was deleted during the commit");
+      }
+      files.deleteTree(created);
+    } catch (RuntimeException e) {
+      throw new CommitStateUnknownException(e);
+    }
+    throw new CommitFailedException("The table was dropped while %s was written", created);
+  }
+
+  private boolean isUnchanged(Version version) {
+    return version.identity().equals(files.identity(version.location()));
+  }
+
+  private Version lastFrom(Version start) {
+    Version last = start;
+    for (Version next = find(last.number() + 1); next != null; next = find(last.number() + 1)) {
+      last = next;
+    }
+    return last;
+  }
+
+  private @Nullable Version find(int number) {
+    if (number > 0) {
+      for (String suffix : List.of(GZIP, PLAIN)) {
+        String location = folder + "/v" + number + suffix;
+        Object identity = files.identity(location);
+        if (identity != null) {
+          return new Version(number, location, identity);
+        }
+      }
+    }
+    return null;
+  }
+
+  /** 0 if the hint is missing or unreadable. */
+  private int hint() {
+    byte[] stored = files.read(hintLocation());
+    String text = stored == null ? "" : new String(stored, StandardCharsets.US_ASCII).strip();
+    return text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
+  }
+
+  private String hintLocation() {
+    return folder + "/version-hint.text";
+  }
+
+  private int highestListed() {
+    return listed().max().orElse(0);
+  }
+
+  private IntStream listed() {
+    return files.list(folder).stream()
+        .map(entry -> NAME.matcher(entry.name()))
+        .filter(Matcher::matches)
+        .mapToInt(name -> Integer.parseInt(name.group(1)));
+  }
+
+  private static byte[] compress(TableMetadata metadata) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream gzip = new GZIPOutputStream(bytes)) {
+      gzip.write(TableMetadataParser.toJson(metadata).getBytes(StandardCharsets.UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+}
