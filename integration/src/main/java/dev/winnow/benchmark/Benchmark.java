@@ -3,6 +3,7 @@ package dev.winnow.benchmark;
 import dev.winnow.benchmark.Report.Summary;
 import dev.winnow.benchmark.WinnowEngine.Access;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,8 +17,10 @@ import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The benchmark's command line: loads a workload into each engine, races them and reports. */
 @Command(name = "benchmark", mixinStandardHelpOptions = true, sortOptions = false)
@@ -65,6 +68,10 @@ public final class Benchmark implements Callable<Integer> {
   @Option(names = "--seed", description = "Repeats an earlier run's constants and order.")
   private long seed = new Random().nextInt(1_000_000);
 
+  @SuppressWarnings("NullAway.Init") // Picocli sets it.
+  @Spec
+  private CommandSpec command;
+
   public static void main(String[] arguments) {
     System.exit(new CommandLine(new Benchmark()).execute(arguments));
   }
@@ -79,9 +86,9 @@ public final class Benchmark implements Callable<Integer> {
       Path folder = root.resolve(workload.name() + "-" + workload.rows());
       Map<String, Engine> engines = new LinkedHashMap<>();
       engineNames.forEach(name -> engines.put(name, engine(name, folder)));
-      System.out.printf("%s: %,d rows, seed %d%n", workload.name(), workload.rows(), seed);
+      out().printf("%s: %,d rows, seed %d%n", workload.name(), workload.rows(), seed);
 
-      Report report = new Report(System.out, List.copyOf(engines.keySet()));
+      Report report = new Report(out(), List.copyOf(engines.keySet()));
       load(engines, workload.tables(), new Source(folder.resolve("source")), report);
       Race race = new Race(engines, workload.tables(), new Random(seed));
       if (explain) {
@@ -95,6 +102,10 @@ public final class Benchmark implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private PrintWriter out() {
+    return command.commandLine().getOut();
   }
 
   private List<Query> choose(List<Query> all) {
@@ -145,7 +156,7 @@ public final class Benchmark implements Callable<Integer> {
     report.row("load, s", seconds);
     report.row("size, MB", megabytes);
     if (!reused.isEmpty()) {
-      System.out.printf("%nLoaded earlier: %s%n", String.join(", ", reused));
+      out().printf("%nLoaded earlier: %s%n", String.join(", ", reused));
     }
   }
 
@@ -173,7 +184,7 @@ public final class Benchmark implements Callable<Integer> {
     report.summary("broad, geometric mean", broad, Summary.GEOMETRIC_MEAN);
     report.summary("broad, total", broad, Summary.TOTAL);
     if (engineNames.size() > 1) {
-      System.out.printf("%nAll engines gave the same answers.%n");
+      out().printf("%nAll engines gave the same answers.%n");
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.winnow.benchmark;
 
-import java.io.PrintStream;
+import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -8,12 +8,12 @@ import java.util.Map;
 
 /** Prints a Markdown table: a column for each engine, then the best peer's figure over Winnow's. */
 final class Report {
-  private final PrintStream out;
+  private final PrintWriter out;
   private final List<String> engines;
   private final List<String> peers;
   private final List<String> compared;
 
-  Report(PrintStream out, List<String> engines) {
+  Report(PrintWriter out, List<String> engines) {
     this.out = out;
     this.engines = engines;
     peers = engines.stream().filter(engine -> !engine.startsWith("winnow")).toList();

@@ -1,0 +1,51 @@
+package dev.winnow.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+/** Runs the workloads at a small size. The benchmark fails when two engines' answers differ. */
+class BenchmarkIT {
+  @TempDir Path folder;
+
+  @Test
+  void everyTpchQueryGivesTheAnswerOfParquet() {
+    assertThat(run("tpch --rows 120000 --engines winnow,parquet"))
+        .contains("| q1 ", "| q22 ", "same answers");
+  }
+
+  @Test
+  void everyStarJoinGivesTheAnswerOfParquet() {
+    assertThat(run("star --rows 100000 --engines winnow,parquet"))
+        .contains("| indexed_join ", "same answers");
+  }
+
+  @Test
+  void everyEngineAgreesOnTheClickstreamAndKeepsItsTables() {
+    String workload = "events --rows 40000 --engines winnow,winnow-path,winnow-dataframe,parquet";
+    assertThat(run(workload)).contains("| key_join ", "same answers");
+    assertThat(run(workload + ",iceberg,delta --queries key_group --reload winnow"))
+        .contains("Loaded earlier: winnow-path, winnow-dataframe, parquet", "same answers");
+  }
+
+  private String run(String arguments) {
+    StringWriter output = new StringWriter();
+    PrintWriter writer = new PrintWriter(output);
+    List<String> all = new ArrayList<>(List.of(arguments.split(" ")));
+    all.addAll(List.of("--warmup", "0", "--runs", "1", "--keep", folder.toString()));
+    int status =
+        new CommandLine(new Benchmark())
+            .setOut(writer)
+            .setErr(writer)
+            .execute(all.toArray(String[]::new));
+    assertThat(status).withFailMessage("%s", output).isZero();
+    return output.toString();
+  }
+}
