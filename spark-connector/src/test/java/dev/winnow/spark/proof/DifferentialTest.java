@@ -1,0 +1,80 @@
+package dev.winnow.spark.proof;
+
+import static dev.winnow.spark.SharedSpark.on;
+import static dev.winnow.spark.SharedSpark.withSettings;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.winnow.spark.Answer;
+import dev.winnow.spark.proof.RandomQueries.Query;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Random schemas, layouts, indexes, data, changes and queries, against unpruned Parquet. The system
+ * properties {@code seed} and {@code tables} choose the first seed and how many to run.
+ */
+class DifferentialTest {
+  private static final long FIRST_SEED = Long.getLong("seed", 1);
+  private static final int TABLES = Integer.getInteger("tables", 8);
+  private static final int QUERIES_FOR_EACH_TABLE = 40;
+
+  @TestFactory
+  Stream<DynamicTest> randomQueriesGiveTheAnswersOfUnprunedParquet() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + TABLES)
+        .mapToObj(seed -> dynamicTest("seed " + seed, () -> run(seed)));
+  }
+
+  private static void run(long seed) {
+    Dice dice = new Dice(seed);
+    boolean ansi = !dice.oneIn(3);
+    Map<String, String> settings =
+        Map.of(
+            "spark.sql.ansi.enabled", Boolean.toString(ansi),
+            "spark.sql.adaptive.enabled", Boolean.toString(!dice.oneIn(4)),
+            "spark.sql.autoBroadcastJoinThreshold", dice.of("10m", "-1"),
+            "spark.sql.session.timeZone", timeZone(dice),
+            "spark.sql.datetime.java8API.enabled", "true");
+    withSettings(
+        settings,
+        () -> {
+          TwinTables tables = new TwinTables(dice);
+          try {
+            tables.create();
+            for (int changes = dice.below(4); changes > 0; changes--) {
+              tables.change();
+            }
+            withSettings(
+                Map.of("spark.sql.session.timeZone", timeZone(dice)), () -> compare(tables, ansi));
+          } catch (Exception | AssertionError e) {
+            throw new AssertionError(
+                "seed %d, %s%n%s".formatted(seed, settings, tables.history()), e);
+          }
+          tables.drop();
+        });
+  }
+
+  private static String timeZone(Dice dice) {
+    return dice.of("UTC", "UTC", "America/New_York", "Asia/Kathmandu");
+  }
+
+  private static void compare(TwinTables tables, boolean ansi) {
+    RandomQueries queries = tables.queries(ansi);
+    for (int i = 0; i < QUERIES_FOR_EACH_TABLE; i++) {
+      Query query = queries.draw();
+      Answer expected = answer(tables.parquet(), query);
+      answer(tables.winnow(), query).assertEqualTo(expected, query.text());
+    }
+  }
+
+  private static Answer answer(String table, Query query) {
+    try {
+      Answer answer = Answer.of(on(table, query.text()));
+      return query.ordered() ? answer : answer.sorted();
+    } catch (Exception e) {
+      throw new AssertionError("Failed on " + table + ": " + query.text(), e);
+    }
+  }
+}

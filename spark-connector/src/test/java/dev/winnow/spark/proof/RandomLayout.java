@@ -1,0 +1,111 @@
+package dev.winnow.spark.proof;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.winnow.spark.proof.Field.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Draws a table's partitioning, properties and indexes. */
+final class RandomLayout {
+  private final Dice dice;
+  private final List<Field> fields;
+  private final List<Field> keys = new ArrayList<>();
+
+  RandomLayout(Dice dice, List<Field> fields) {
+    this.dice = dice;
+    this.fields = fields;
+  }
+
+  /** The fields named so far. */
+  List<Field> keys() {
+    return keys;
+  }
+
+  String partitioning() {
+    Field field = dice.pick(fields);
+    if (field.shape() != Shape.PLAIN || dice.oneIn(2)) {
+      return "";
+    }
+    List<String> transforms = new ArrayList<>();
+    if (field.distinct() <= 8) {
+      transforms.add("%s");
+    }
+    if (field.kind().isTime() && field.distinct() <= 300) {
+      transforms.add(
+          dice.of(
+              "years(%s)", "months(%s)", field.kind() == Kind.DATE ? "months(%s)" : "days(%s)"));
+    }
+    if (field.kind().is(Kind.INT, Kind.BIGINT, Kind.STRING, Kind.DATE, Kind.DECIMAL, Kind.BINARY)) {
+      transforms.add("bucket(3, %s)");
+    }
+    if (field.kind().is(Kind.STRING, Kind.TEXT)) {
+      transforms.add("truncate(2, %s)");
+    }
+    if (transforms.isEmpty() || field.kind() == Kind.COLLATED) {
+      return "";
+    }
+    keys.add(field);
+    return "PARTITIONED BY (" + dice.pick(transforms).formatted(field.name()) + ")";
+  }
+
+  String properties() {
+    List<String> properties = new ArrayList<>();
+    properties.add(property("index_granularity", dice.of(16, 64, 128, 1024)));
+    properties.add(
+        property("compression", dice.of("zstd", "zstd", "snappy", "gzip", "uncompressed")));
+    if (dice.oneIn(2)) {
+      properties.add(columns("distribution_key", 2, f -> f.kind().isExact(), ""));
+      properties.add(property("bucket_count", dice.of(1, 2, 3, 8)));
+    }
+    if (!dice.oneIn(4)) {
+      properties.add(columns("clustering_key", 3, f -> true, "", ":asc", ":desc"));
+    }
+    if (dice.oneIn(3)) {
+      properties.add(columns("segment_key", 1, f -> true, ""));
+    }
+    if (dice.oneIn(2)) {
+      properties.add(columns("bitmap_columns", 4, f -> true, "", "", ":auto", ":off"));
+    }
+    if (dice.oneIn(3)) {
+      properties.add(columns("dictionary_encoding_columns", 4, f -> true, "", ":auto", ":off"));
+    }
+    return "TBLPROPERTIES (" + String.join(", ", properties) + ")";
+  }
+
+  record Index(String term, String kind) {}
+
+  Index index() {
+    Field field = dice.pick(fields);
+    keys.add(field);
+    if (field.shape() == Shape.ARRAY) {
+      return new Index(field.name(), "bloom_filter");
+    } else if (field.shape() == Shape.MAP) {
+      return new Index(
+          dice.of("map_keys(%s)", "map_values(%s)").formatted(field.name()), "bloom_filter");
+    } else if (field.kind().isString() && !dice.oneIn(3)) {
+      return new Index(
+          dice.of("%s", "%s", "lower(%s)").formatted(field.term()),
+          dice.of("token", "ngram", "ngram", "set"));
+    }
+    String term =
+        field.kind().isTime() && dice.oneIn(3) ? "year(" + field.term() + ")" : field.term();
+    return new Index(term, dice.of("minmax", "set", "bloom_filter", "bitmap"));
+  }
+
+  private String columns(String name, int most, Predicate<Field> accepted, String... suffixes) {
+    List<Field> chosen =
+        dice.some(fields.stream().filter(Field::canBeKey).filter(accepted).toList(), most);
+    keys.addAll(chosen);
+    return property(
+        name,
+        chosen.isEmpty()
+            ? "id"
+            : chosen.stream().map(f -> f.term() + dice.of(suffixes)).collect(joining(",")));
+  }
+
+  private static String property(String name, Object value) {
+    return "'%s' = '%s'".formatted(name, value);
+  }
+}

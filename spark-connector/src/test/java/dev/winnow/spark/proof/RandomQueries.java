@@ -1,0 +1,176 @@
+package dev.winnow.spark.proof;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Draws queries over <code>{t}</code> that have exactly one right answer. */
+final class RandomQueries {
+  record Query(String text, boolean ordered) {}
+
+  private final Dice dice;
+  private final List<Field> fields;
+  private final List<Field> keys;
+  private final boolean ansi;
+
+  /** Joins, groups and orders lean towards {@code keys}, the columns that the layout names. */
+  RandomQueries(Dice dice, List<Field> fields, List<Field> keys, boolean ansi) {
+    this.dice = dice;
+    this.fields = fields;
+    this.keys = keys;
+    this.ansi = ansi;
+  }
+
+  Query draw() {
+    return switch (dice.below(16)) {
+      case 0, 1, 2 -> new Query(aggregate(), false);
+      case 3, 4 -> new Query(grouped(), false);
+      case 5, 6, 7 -> new Query(top(), true);
+      case 8, 9 -> new Query(join(), false);
+      case 10 -> new Query(dice.oneIn(2) ? window() : other(), false);
+      default -> new Query("SELECT %s FROM {t} WHERE %s".formatted(projection(), filter()), false);
+    };
+  }
+
+  private String filter() {
+    List<Field> leaning = new ArrayList<>(fields);
+    leaning.addAll(keys);
+    return new RandomFilters(dice, leaning).draw();
+  }
+
+  private String source() {
+    return dice.oneIn(3) ? "{t}" : "{t} WHERE " + filter();
+  }
+
+  private List<Field> someKeys() {
+    return dice.some(keys.isEmpty() || dice.oneIn(3) ? fields : keys, 2);
+  }
+
+  private String projection() {
+    return dice.oneIn(4)
+        ? "*"
+        : dice.some(fields, 3).stream()
+            .map(f -> dice.of(f.name(), f.term()))
+            .collect(joining(", ", "id, ", ""));
+  }
+
+  private String aggregates() {
+    return Dice.list(1 + dice.below(3), this::function);
+  }
+
+  private String function() {
+    Field field = dice.pick(fields);
+    Kind kind = field.kind();
+    List<String> choices =
+        new ArrayList<>(
+            List.of(
+                "count(*)",
+                "count(*)",
+                "count(%s)",
+                kind.canonical("min(%s)"),
+                kind.canonical("max(%s)")));
+    // Other sums depend on the order of their terms, by rounding or by overflow on the way.
+    if (kind.is(Kind.TINYINT, Kind.SMALLINT, Kind.INT, Kind.SHORT_DECIMAL, Kind.DECIMAL)) {
+      choices.addAll(List.of("sum(%s)", "sum(%s)", "avg(%s)"));
+    } else if (kind == Kind.BIGINT && !ansi) {
+      choices.add("sum(%s)");
+    }
+    if (dice.oneIn(4)) {
+      choices.addAll(
+          List.of("count(DISTINCT %s)", "sum(id)", "count(%s) FILTER (WHERE id %% 2 = 0)"));
+    }
+    return dice.pick(choices).formatted(field.term());
+  }
+
+  private String aggregate() {
+    return "SELECT %s FROM %s".formatted(aggregates(), source());
+  }
+
+  private String grouped() {
+    List<Field> groups = someKeys();
+    return "SELECT %s%s FROM %s GROUP BY %s"
+        .formatted(
+            canonical(groups), dice.oneIn(5) ? "" : ", " + aggregates(), source(), terms(groups));
+  }
+
+  private String top() {
+    List<Field> order = someKeys();
+    String by =
+        order.stream()
+            .map(f -> f.term() + dice.of("", " DESC", " NULLS LAST", " DESC NULLS FIRST"))
+            .collect(joining(", "));
+    String limit =
+        "LIMIT "
+            + dice.of(1, 3, 10, 100, 1_500)
+            + (dice.oneIn(4) ? " OFFSET " + dice.of(1, 7, 200) : "");
+    // Ties may come in any order, so either id breaks them or they cannot be told apart.
+    return dice.oneIn(2)
+        ? "SELECT %s FROM %s ORDER BY %s, id %s".formatted(projection(), source(), by, limit)
+        : "SELECT %s FROM %s ORDER BY %s %s".formatted(canonical(order), source(), by, limit);
+  }
+
+  private String join() {
+    List<Field> on = someKeys();
+    String equal = dice.of(" = ", " = ", " = ", " <=> ");
+    String left = on.stream().map(f -> f.term() + " AS k" + on.indexOf(f)).collect(joining(", "));
+    String condition =
+        on.stream()
+            .map(f -> "a.k" + on.indexOf(f) + equal + "b.k" + on.indexOf(f))
+            .collect(joining(" AND "));
+    String type = dice.of("INNER", "INNER", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI");
+    // The right side stays small, since a key with few values multiplies the rows.
+    return ("SELECT %s count(*), sum(a.id)%s FROM (SELECT id, %s FROM %s) a"
+            + " %s JOIN (SELECT id, %s FROM {t} WHERE id %% %d = 5 AND %s) b ON %s")
+        .formatted(
+            dice.of("", "", "/*+ MERGE(a, b) */", "/*+ SHUFFLE_HASH(b) */", "/*+ BROADCAST(b) */"),
+            type.startsWith("LEFT ") ? "" : ", sum(b.id)",
+            left,
+            source(),
+            type,
+            left,
+            dice.of(97, 499),
+            dice.oneIn(2) ? "true" : filter(),
+            condition);
+  }
+
+  private String window() {
+    return "SELECT id, %s OVER (PARTITION BY %s ORDER BY %s%s, id) FROM %s"
+        .formatted(
+            dice.of("row_number()", "sum(id)", "lag(id)"),
+            terms(someKeys()),
+            someKeys().get(0).term(),
+            dice.of("", " DESC"),
+            source());
+  }
+
+  private String other() {
+    String term = someKeys().get(0).term();
+    return switch (dice.below(5)) {
+      case 0 ->
+          "SELECT count(*) FROM (SELECT * FROM %s LIMIT %d OFFSET %d)"
+              .formatted(source(), dice.of(1, 50, 2_000), dice.of(0, 30));
+      case 1 ->
+          "SELECT id FROM {t} WHERE %s %s (SELECT %s FROM {t} WHERE id < 9)"
+              .formatted(term, dice.of("IN", "NOT IN"), term);
+      case 2 ->
+          "SELECT id FROM {t} WHERE %s = (SELECT max(%s) FROM %s)".formatted(term, term, source());
+      case 3 ->
+          "SELECT count(*), sum(id) FROM %s GROUP BY %s UNION ALL SELECT count(*), sum(id) FROM %s GROUP BY %s"
+              .formatted(source(), term, source(), term);
+      default ->
+          "SELECT count(*) FROM (SELECT %s FROM %s UNION ALL SELECT %s FROM %s) u(k) GROUP BY k"
+              .formatted(term, source(), term, source());
+    };
+  }
+
+  private static String terms(List<Field> fields) {
+    return fields.stream().map(Field::term).collect(joining(", "));
+  }
+
+  private static String canonical(List<Field> fields) {
+    return fields.stream()
+        .map(f -> f.kind().canonical(f.term()) + " AS o" + fields.indexOf(f))
+        .collect(joining(", "));
+  }
+}
