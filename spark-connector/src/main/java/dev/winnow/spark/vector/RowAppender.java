@@ -37,8 +37,6 @@ import org.apache.spark.unsafe.types.VariantVal;
 
 /** Copies values of one Spark type from rows into a {@link VectorBuilder} of the stored type. */
 public final class RowAppender {
-  private static final int NANOS_PER_MICRO = 1000;
-
   /** Copies a value that is not null. */
   private interface Copier {
     void copy(SpecializedGetters source, int ordinal);
@@ -92,6 +90,7 @@ public final class RowAppender {
 
   private static Copier longs(DataType type, VectorBuilder.Longs target) {
     if (type instanceof LongType
+        || type instanceof TimeType
         || type instanceof TimestampType
         || type instanceof TimestampNTZType
         || type instanceof DayTimeIntervalType) {
@@ -110,8 +109,6 @@ public final class RowAppender {
       return (source, i) -> target.append(SortableDouble.encode(source.getFloat(i)));
     } else if (type instanceof DoubleType) {
       return (source, i) -> target.append(SortableDouble.encode(source.getDouble(i)));
-    } else if (type instanceof TimeType) {
-      return (source, i) -> target.append(source.getLong(i) / NANOS_PER_MICRO);
     } else if (type instanceof DecimalType decimal) {
       // An UnsafeRow holds the unscaled value in place, which spares an object.
       return (source, i) ->
