@@ -1,0 +1,53 @@
+package dev.winnow.format.parquet;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+
+/**
+ * Zstandard frames. A raw frame holds its content as it is: any zstd decoder reads it, and ours
+ * uses it in place.
+ */
+public final class ZstdFrames {
+  /** Magic number (4), frame descriptor (1), content size (4) and block header (3). */
+  public static final int RAW_OVERHEAD = 12;
+
+  /** The most that one block, and so one raw frame, holds. */
+  public static final int RAW_LIMIT = 128 << 10;
+
+  private static final int MAGIC = 0xFD2FB528;
+  private static final byte SINGLE_SEGMENT_WITH_SIZE = (byte) 0xA0;
+
+  // Making a context costs more than coding a page.
+  private static final ThreadLocal<ZstdCompressCtx> COMPRESSOR =
+      ThreadLocal.withInitial(() -> new ZstdCompressCtx().setLevel(1));
+  private static final ThreadLocal<ZstdDecompressCtx> DECOMPRESSOR =
+      ThreadLocal.withInitial(ZstdDecompressCtx::new);
+
+  private ZstdFrames() {}
+
+  /** Writes the start of a raw frame, which the content must follow. */
+  public static void putRawHeader(byte[] target, int at, int size) {
+    LittleEndian.putInt(target, at, MAGIC);
+    target[at + 4] = SINGLE_SEGMENT_WITH_SIZE;
+    LittleEndian.putInt(target, at + 5, size);
+    LittleEndian.putInt(target, at + 8, lastRawBlock(size) << Byte.SIZE);
+  }
+
+  public static boolean isRaw(byte[] frame, int start, int length, int size) {
+    return length == size + RAW_OVERHEAD
+        && frame[start + 4] == SINGLE_SEGMENT_WITH_SIZE
+        && LittleEndian.getInt(frame, start + 8) >>> Byte.SIZE == lastRawBlock(size);
+  }
+
+  static int compress(byte[] source, int start, int length, byte[] target) {
+    return COMPRESSOR.get().compressByteArray(target, 0, target.length, source, start, length);
+  }
+
+  static int decompress(byte[] source, int start, int length, byte[] target, int at, int size) {
+    return DECOMPRESSOR.get().decompressByteArray(target, at, size, source, start, length);
+  }
+
+  private static int lastRawBlock(int size) {
+    return size << 3 | 1;
+  }
+}

@@ -1,0 +1,73 @@
+package dev.winnow.writer.parquet;
+
+import dev.winnow.format.parquet.Codec;
+import dev.winnow.format.parquet.PageEntry;
+import dev.winnow.format.parquet.Seal;
+import dev.winnow.format.parquet.ZstdFrames;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.zip.CRC32;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+
+/** Compresses the pages of one column, where that pays, and writes them with their headers. */
+final class PageWriter {
+  /** A page is expanded on each read, so it stays raw unless it shrinks to this share. */
+  private static final double WORTHWHILE_SHARE = 0.67;
+
+  private static final int LEAST_COMPRESSED_BYTES = 128;
+  private static final int LONGEST_PAUSE = 32;
+
+  private final Codec codec;
+  private final FileOutput out;
+  private final PageBuffer stored = new PageBuffer();
+  private final ByteArrayOutputStream headerBytes = new ByteArrayOutputStream();
+  private int pause;
+  private int pagesUntilTrial;
+
+  PageWriter(Codec codec, FileOutput out) {
+    this.codec = codec;
+    this.out = out;
+  }
+
+  /** Fills in the header's sizes and checksum. */
+  PageEntry write(PageHeader header, PageBuffer body, int rowCount, int valueCount)
+      throws IOException {
+    int storedSize = store(body);
+    header.setUncompressed_page_size(body.size()).setCompressed_page_size(storedSize);
+    header.setCrc(Seal.checksum(stored.bytes(), 0, storedSize));
+    headerBytes.reset();
+    Util.writePageHeader(header, headerBytes);
+    byte[] head = headerBytes.toByteArray();
+    CRC32 whole = new CRC32();
+    whole.update(head);
+    whole.update(stored.bytes(), 0, storedSize);
+    out.write(head);
+    out.write(stored.bytes(), storedSize);
+    return new PageEntry(
+        head.length, storedSize, body.size(), rowCount, valueCount, (int) whole.getValue());
+  }
+
+  /** After each trial that fails, twice as many pages go by untried. */
+  private int store(PageBuffer body) throws IOException {
+    int size = body.size();
+    stored.clear();
+    stored.extend(Codec.maxCompressedSize(size));
+    if (codec != Codec.ZSTD || size > ZstdFrames.RAW_LIMIT) {
+      return codec.compress(body.bytes(), 0, size, stored.bytes());
+    }
+    if (size >= LEAST_COMPRESSED_BYTES && --pagesUntilTrial < 0) {
+      int compressedSize = codec.compress(body.bytes(), 0, size, stored.bytes());
+      if (compressedSize <= size * WORTHWHILE_SHARE) {
+        pause = 0;
+        pagesUntilTrial = 0;
+        return compressedSize;
+      }
+      pagesUntilTrial = pause;
+      pause = Math.min(LONGEST_PAUSE, Math.max(1, 2 * pause));
+    }
+    ZstdFrames.putRawHeader(stored.bytes(), 0, size);
+    System.arraycopy(body.bytes(), 0, stored.bytes(), ZstdFrames.RAW_OVERHEAD, size);
+    return ZstdFrames.RAW_OVERHEAD + size;
+  }
+}
