@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -38,7 +39,7 @@ final class Dice {
 
   /** One to {@code most} different choices, in any order; none only if there is none to make. */
   <T> List<T> some(List<T> choices, int most) {
-    List<T> shuffled = new ArrayList<>(choices);
+    List<T> shuffled = new ArrayList<>(new LinkedHashSet<>(choices));
     Collections.shuffle(shuffled, random);
     return shuffled.subList(0, Math.min(shuffled.size(), 1 + below(most)));
   }

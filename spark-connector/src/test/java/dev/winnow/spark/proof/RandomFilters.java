@@ -26,7 +26,7 @@ record RandomFilters(Dice dice, List<Field> fields) {
 
   private String leaf() {
     if (dice.oneIn(12)) {
-      return dice.of("id < ", "id >= ", "id = ", "id % 7 = 1 + 0 * ") + dice.below(3_000);
+      return dice.of("id < ", "id >= ", "id = ", "id % 3001 <> ") + dice.below(3_000);
     }
     Field field = dice.pick(fields);
     String term = field.term();
