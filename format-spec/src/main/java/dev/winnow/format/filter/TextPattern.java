@@ -10,7 +10,9 @@ public record TextPattern(Place place, Value text) implements Serializable {
   public enum Place {
     START,
     END,
-    ANYWHERE
+    ANYWHERE,
+    /** Anywhere that does not cut a token in two. Empty text is nowhere. */
+    TOKENS
   }
 
   public boolean matches(byte[] data, int start, int length) {
@@ -23,7 +25,19 @@ public record TextPattern(Place place, Value text) implements Serializable {
       case START -> isAt(data, start, wanted);
       case END -> isAt(data, last, wanted);
       case ANYWHERE -> find(data, start, last, wanted) >= 0;
+      case TOKENS -> wanted.length > 0 && isAtTokenBorders(data, start, start + length, wanted);
     };
+  }
+
+  private static boolean isAtTokenBorders(byte[] data, int start, int end, byte[] wanted) {
+    int last = end - wanted.length;
+    for (int at = find(data, start, last, wanted); at >= 0; at = find(data, at + 1, last, wanted)) {
+      if (!Tokens.isInside(data, start, end, at)
+          && !Tokens.isInside(data, start, end, at + wanted.length)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The first offset from {@code first} to {@code last} at which the text starts, or -1. */

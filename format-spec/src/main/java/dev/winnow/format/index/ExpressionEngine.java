@@ -1,0 +1,17 @@
+package dev.winnow.format.index;
+
+import dev.winnow.format.filter.Term;
+import java.util.List;
+import org.apache.iceberg.Schema;
+
+/**
+ * Turns stored expressions into terms that can be matched and computed. An engine provides one as a
+ * service; without any, indexes on expressions are neither built nor used.
+ */
+public interface ExpressionEngine {
+  /**
+   * The terms to index for a stored one: none if it no longer makes sense for the schema's types,
+   * and for a map, its keys and its values.
+   */
+  List<Term> bind(StoredTerm stored, Schema schema);
+}

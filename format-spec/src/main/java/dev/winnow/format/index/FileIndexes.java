@@ -1,0 +1,154 @@
+package dev.winnow.format.index;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.RowSelection;
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.bitmap.BitmapKind;
+import dev.winnow.format.index.bitmap.BitmapReader;
+import dev.winnow.format.index.dictionary.DictionaryKind;
+import dev.winnow.format.index.dictionary.DictionaryReader;
+import dev.winnow.format.index.minmax.MinMaxKind;
+import dev.winnow.format.index.minmax.MinMaxReader;
+import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.sidecar.Part;
+import dev.winnow.format.sidecar.Sidecar;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The indexes of one data file. A sidecar that is missing or damaged is warned of once, and then
+ * knows nothing. Not thread-safe.
+ */
+public final class FileIndexes implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FileIndexes.class);
+
+  private record WarnedKey(String location) {}
+
+  private final StoredFile file;
+  private final List<Sidecar> sidecars = new ArrayList<>();
+  private final List<Sidecar> failed = new ArrayList<>();
+
+  private FileIndexes(StoredFile file) {
+    this.file = file;
+  }
+
+  /** Reads nothing yet. Of the sidecars that hold an index, the last one that is intact is used. */
+  public static FileIndexes open(Storage storage, StoredFile file, List<String> sidecars) {
+    FileIndexes indexes = new FileIndexes(file);
+    sidecars.forEach(location -> indexes.sidecars.add(0, new Sidecar(storage, location, file)));
+    return indexes;
+  }
+
+  /**
+   * What the index knows of a leaf that it serves. It is true of all the file's rows; the
+   * candidates only decide whether the index is worth reading.
+   */
+  public RowSelection select(Index index, Filter.Leaf leaf, RowSelection candidates) {
+    RowSelection known =
+        use(
+            index,
+            part -> head(part, index).select(new Probe(index.term(), leaf, candidates, part)));
+    return known != null ? known : RowSelection.unknown(file.rowCount());
+  }
+
+  public @Nullable GranuleBounds bounds(Term term) {
+    return whole(MinMaxKind.EACH_GRANULE, term, (reader, part) -> ((MinMaxReader) reader).bounds());
+  }
+
+  public @Nullable ValueRows bitmaps(Term term) {
+    return whole(new BitmapKind(), term, (reader, part) -> ((BitmapReader) reader).load(part));
+  }
+
+  /** How many values other than null the term has in this file. */
+  public @Nullable Integer distinctCount(Term term) {
+    Integer count =
+        whole(new BitmapKind(), term, (reader, part) -> ((BitmapReader) reader).valueCount());
+    return count != null
+        ? count
+        : whole(
+            new DictionaryKind(), term, (reader, part) -> ((DictionaryReader) reader).valueCount());
+  }
+
+  /** The bytes that the index takes for this file, or null if it was not built for it. */
+  public @Nullable Long size(Index index) {
+    return use(index, Part::size);
+  }
+
+  /** Whether a sidecar holds the index, with every byte in storage as it was written. */
+  public boolean isIntact(Index index) {
+    Function<Part, Boolean> verify =
+        part -> {
+          part.verify();
+          return true;
+        };
+    return use(index, verify) != null;
+  }
+
+  /** The sidecars in which a fault was met so far. */
+  public List<String> faultySidecars() {
+    return failed.stream().map(Sidecar::location).toList();
+  }
+
+  /** The bytes of indexes that came from storage rather than from the cache. */
+  public long bytesRead() {
+    return sidecars.stream().mapToLong(Sidecar::bytesRead).sum();
+  }
+
+  /** Something from an index that knows the term's value in every row. */
+  private <T> @Nullable T whole(IndexKind kind, Term term, BiFunction<IndexReader, Part, T> read) {
+    Index index = Index.implicit(kind, term, false);
+    return use(
+        index,
+        part -> {
+          IndexHead head = head(part, index);
+          return head.undecided().isEmpty() ? read.apply(head.reader(), part) : null;
+        });
+  }
+
+  private IndexHead head(Part part, Index index) {
+    return IndexHead.of(part, index, file.rowCount());
+  }
+
+  private <T> @Nullable T use(Index index, Function<Part, @Nullable T> action) {
+    for (Sidecar sidecar : sidecars) {
+      try {
+        Part part = sidecar.part(index.partKey());
+        if (part != null) {
+          return action.apply(part);
+        }
+      } catch (DamagedFileException | UncheckedIOException e) {
+        if (!failed.contains(sidecar)) {
+          failed.add(sidecar);
+          warnOnce(sidecar.location(), e);
+        }
+      }
+    }
+    return null;
+  }
+
+  static void warnOnce(String location, RuntimeException fault) {
+    SharedCache.get(new WarnedKey(location), () -> warn(fault), warned -> 0);
+  }
+
+  private static boolean warn(RuntimeException fault) {
+    LOG.warn(
+        "{}. Queries stay right, but read more than they need;"
+            + " ALTER TABLE ... MATERIALIZE INDEX builds the indexes again.",
+        fault.getMessage());
+    return true;
+  }
+
+  @Override
+  public void close() {
+    sidecars.forEach(Sidecar::close);
+  }
+}

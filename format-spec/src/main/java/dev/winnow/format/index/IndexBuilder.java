@@ -1,0 +1,37 @@
+package dev.winnow.format.index;
+
+import dev.winnow.format.index.bitmap.BitmapKind;
+import dev.winnow.format.index.dictionary.DictionaryKind;
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.sidecar.SidecarBuilder;
+import java.util.List;
+
+/** Builds indexes of one data file from the values of their terms, and writes their sidecar. */
+public final class IndexBuilder {
+  private final SidecarBuilder sidecar = new SidecarBuilder();
+  private final int granuleRows;
+
+  public IndexBuilder(int granuleRows) {
+    this.granuleRows = granuleRows;
+  }
+
+  /** Builds indexes that are all on the term with these values. */
+  public void add(List<Index> indexes, TermValues values) {
+    List<Index> wanted =
+        indexes.stream().filter(each -> !each.isAutomatic() || each.kind().pays(values)).toList();
+    boolean hasBitmap = wanted.stream().anyMatch(each -> each.kind() instanceof BitmapKind);
+    for (Index index : wanted) {
+      // A bitmap holds the distinct values too, and answers all that a dictionary would.
+      boolean isRedundant = hasBitmap && index.kind() instanceof DictionaryKind;
+      if (!isRedundant && !sidecar.has(index.partKey())) {
+        sidecar.add(index.partKey(), IndexHead.build(index.kind(), values, granuleRows));
+      }
+    }
+  }
+
+  /** Creates the sidecar, and returns its size. */
+  public long write(Storage storage, String location, StoredFile dataFile) {
+    return sidecar.write(storage, location, dataFile);
+  }
+}

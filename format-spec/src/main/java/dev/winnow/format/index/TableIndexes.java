@@ -1,0 +1,147 @@
+package dev.winnow.format.index;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.bitmap.BitmapKind;
+import dev.winnow.format.index.dictionary.DictionaryKind;
+import dev.winnow.format.index.minmax.MinMaxKind;
+import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.table.TableSettings;
+import dev.winnow.format.table.TableVersion;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** The indexes that a table has at one version, and where their sidecars are. */
+public final class TableIndexes implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private static final String FOLDER = "/_winnow/";
+  private static final String DATA_SUFFIX = ".parquet";
+  private static final String SIDECAR_SUFFIX = ".index";
+
+  private static final Cache<TableVersion, TableIndexes> BY_VERSION =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
+
+  private final Storage storage;
+  private final String folder;
+  private final @Nullable String manifest;
+  private final int granuleRows;
+  private final List<Index> all;
+
+  private TableIndexes(TableVersion version) {
+    Map<String, String> properties = version.metadata().properties();
+    this.storage = version.storage();
+    this.folder = version.location() + FOLDER;
+    String manifestName = properties.get(IndexManifest.PROPERTY);
+    this.manifest = manifestName == null ? null : folder + manifestName;
+    this.granuleRows = version.layout().granularity();
+    Schema schema = version.schema();
+    List<Term.Column> columns = new ArrayList<>();
+    addAtomicFields(schema, schema.asStruct(), columns);
+    List<Index> indexes = new ArrayList<>();
+    columns.forEach(column -> indexes.add(Index.implicit(MinMaxKind.EACH_GRANULE, column, false)));
+    IndexDefinition.of(properties, schema)
+        .forEach(declared -> indexes.addAll(declared.bind(schema)));
+    for (Term.Column column : columns) {
+      add(new BitmapKind(), column, version.settings().bitmap(column.fieldId()), indexes);
+      add(new DictionaryKind(), column, version.settings().dictionary(column.fieldId()), indexes);
+    }
+    this.all = List.copyOf(indexes);
+  }
+
+  public static TableIndexes of(TableVersion version) {
+    return BY_VERSION.get(version, TableIndexes::new);
+  }
+
+  private static void addAtomicFields(
+      Schema schema, Types.StructType struct, List<Term.Column> columns) {
+    for (Types.NestedField field : struct.fields()) {
+      if (field.type().isStructType()) {
+        addAtomicFields(schema, field.type().asStructType(), columns);
+      } else if (field.type().isPrimitiveType() && field.type().typeId() != Type.TypeID.UNKNOWN) {
+        columns.add(Term.Column.of(schema, field.fieldId()));
+      }
+    }
+  }
+
+  private static void add(
+      IndexKind kind, Term column, TableSettings.Mode mode, List<Index> indexes) {
+    if (mode != TableSettings.Mode.OFF) {
+      indexes.add(Index.implicit(kind, column, mode == TableSettings.Mode.AUTO));
+    }
+  }
+
+  /**
+   * In the order in which they are best probed: bounds, declared indexes, bitmaps, dictionaries.
+   */
+  public List<Index> all() {
+    return all;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  /** The rows in a granule of the indexes that are built now. */
+  public int granuleRows() {
+    return granuleRows;
+  }
+
+  /** The folder of all index files, with a slash at the end. */
+  public String folder() {
+    return folder;
+  }
+
+  /** The location of the sidecar that is written with a data file. */
+  public String ownSidecar(StoredFile file) {
+    String name = file.name();
+    return folder + name.substring(0, name.length() - DATA_SUFFIX.length()) + SIDECAR_SUFFIX;
+  }
+
+  /** A name in the folder, for a sidecar that is built after its data file. */
+  public static String newSidecarName() {
+    return "late-" + UUID.randomUUID() + SIDECAR_SUFFIX;
+  }
+
+  /** The locations of a file's sidecars: its own, if Winnow wrote it, then those built later. */
+  public List<String> sidecarsOf(StoredFile file) {
+    List<String> locations = new ArrayList<>();
+    if (DataFileName.parse(file.location()) != null) {
+      locations.add(ownSidecar(file));
+    }
+    manifest()
+        .sidecars()
+        .getOrDefault(file.location(), List.of())
+        .forEach(name -> locations.add(folder + name));
+    return locations;
+  }
+
+  public FileIndexes open(StoredFile file) {
+    return FileIndexes.open(storage, file, sidecarsOf(file));
+  }
+
+  /** The sidecars that were built later; none if their list is missing or damaged. */
+  public IndexManifest manifest() {
+    if (manifest == null) {
+      return IndexManifest.EMPTY;
+    }
+    try {
+      return IndexManifest.read(storage, manifest);
+    } catch (DamagedFileException | UncheckedIOException e) {
+      FileIndexes.warnOnce(manifest, e);
+      return IndexManifest.EMPTY;
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.winnow.format.index.bitmap;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.IndexKind;
+import dev.winnow.format.index.IndexReader;
+import dev.winnow.format.index.TermValues;
+import dev.winnow.format.index.Zones;
+import dev.winnow.format.index.encoding.ListBlocks;
+import dev.winnow.format.index.encoding.Postings;
+import dev.winnow.format.index.encoding.ValuePages;
+import dev.winnow.format.sidecar.ByteSource;
+import dev.winnow.format.sidecar.PartBuilder;
+import org.apache.iceberg.types.Type;
+
+/** Keeps the rows of each distinct value, and those that are null. */
+public record BitmapKind() implements IndexKind {
+  public static final String NAME = "bitmap";
+
+  /** With fewer rows to a value than this, the index nears the size of the column itself. */
+  private static final int ROWS_PER_VALUE = 16;
+
+  private static final int ALWAYS_FEW_VALUES = 256;
+  private static final int MANY_VALUES = 1 << 16;
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public boolean serves(Term term, Filter.Leaf leaf) {
+    return leaf.isDecidedBy(term);
+  }
+
+  @Override
+  public boolean pays(TermValues values) {
+    int limit = Math.min(MANY_VALUES, values.vector().size() / ROWS_PER_VALUE);
+    return values.hasAtMost(Math.max(ALWAYS_FEW_VALUES, limit));
+  }
+
+  @Override
+  public void build(TermValues values, Zones zones, PartBuilder part) {
+    ValuePages.write(values.distinct(), values.hasNull(), part);
+    int rowCount = zones.rowCount();
+    Postings.writeAll(values.codes(), null, rowCount, values.distinct().size() + 1, rowCount, part);
+  }
+
+  @Override
+  public IndexReader read(ByteSource head, Type type, Zones zones) {
+    return new BitmapReader(
+        ValuePages.read(head, type), new ListBlocks(head, zones.rowCount()), zones.rowCount());
+  }
+}

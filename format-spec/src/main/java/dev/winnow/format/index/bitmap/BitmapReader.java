@@ -1,0 +1,130 @@
+package dev.winnow.format.index.bitmap;
+
+import dev.winnow.format.filter.RowSelection;
+import dev.winnow.format.index.IndexReader;
+import dev.winnow.format.index.Probe;
+import dev.winnow.format.index.ValueRows;
+import dev.winnow.format.index.encoding.ListBlocks;
+import dev.winnow.format.index.encoding.Postings;
+import dev.winnow.format.index.encoding.ValuePages;
+import dev.winnow.format.sidecar.Part;
+import dev.winnow.format.vector.Vector;
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.BitSetUtil;
+import org.roaringbitmap.FastAggregation;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Tests a leaf on each distinct value, and unites the rows of those that pass. */
+public final class BitmapReader implements IndexReader {
+  /** Up to this many cached bitmaps are united faster than their stored lists. */
+  private static final int FEW_CODES = 16;
+
+  /** A shorter list is decoded again faster than it is found in the cache. */
+  private static final int CACHED_ROWS = 64;
+
+  /** This many rows are decoded in the time that it takes to test one value. */
+  private static final int ROWS_PER_STEP = 4;
+
+  private static final int ALL_VALUES = -1;
+
+  private final ValuePages values;
+  private final ListBlocks lists;
+  private final int rowCount;
+
+  BitmapReader(ValuePages values, ListBlocks lists, int rowCount) {
+    this.values = values;
+    this.lists = lists;
+    this.rowCount = rowCount;
+  }
+
+  public int valueCount() {
+    return values.count();
+  }
+
+  @Override
+  public @Nullable RowSelection select(Probe probe) {
+    BitSet codes = values.passing(probe, false);
+    if (codes == null) {
+      return null;
+    }
+    // Each row has one code, so the rows of most codes are those that the others do not have.
+    boolean isComplement = codes.cardinality() > (values.codeCount() + 1) / 2;
+    if (isComplement) {
+      codes.flip(0, values.codeCount());
+    }
+    int count = codes.cardinality();
+    ListBlocks.Cursor cursor = lists.open(probe.part());
+    RoaringBitmap rows;
+    if (count <= FEW_CODES) {
+      RoaringBitmap[] each =
+          codes.stream()
+              .mapToObj(code -> rows(probe.part(), cursor, code))
+              .toArray(RoaringBitmap[]::new);
+      rows = count == 1 ? each[0] : FastAggregation.naive_or(each);
+    } else if (probe.affords((long) rowCount * count / values.codeCount() / ROWS_PER_STEP)) {
+      rows = BitSetUtil.bitmapOf(Postings.union(cursor, codes));
+    } else {
+      return null;
+    }
+    return RowSelection.exactly(isComplement ? RoaringBitmap.flip(rows, 0L, rowCount) : rows);
+  }
+
+  private static RoaringBitmap rows(Part part, ListBlocks.Cursor cursor, int code) {
+    return cursor.count(code) < CACHED_ROWS
+        ? Postings.of(cursor, code).toBitmap()
+        : part.derived(
+            code, () -> Postings.of(cursor, code).toBitmap(), RoaringBitmap::getLongSizeInBytes);
+  }
+
+  /** Reads the whole index. */
+  public ValueRows load(Part part) {
+    ListBlocks.Cursor cursor = lists.open(part);
+    cursor.readAll();
+    Vector all = part.derived(ALL_VALUES, () -> values.all(part), Vector::retainedBytes);
+    return new Loaded(part, cursor, all, rowCount);
+  }
+
+  @Override
+  public long retainedBytes() {
+    return values.fences().retainedBytes() + lists.retainedBytes();
+  }
+
+  private record Loaded(Part part, ListBlocks.Cursor cursor, Vector values, int rowCount)
+      implements ValueRows {
+    /** A list this long is counted faster as a bitmap than from its stored form. */
+    private static final int LONG_LIST = 512;
+
+    @Override
+    public RoaringBitmap rows(int code) {
+      return BitmapReader.rows(part, cursor, code);
+    }
+
+    @Override
+    public RoaringBitmap nullRows() {
+      return rows(values.size());
+    }
+
+    @Override
+    public int[] countWithin(RoaringBitmap wanted) {
+      int[] counts = new int[values.size() + 1];
+      Arrays.setAll(counts, cursor::count);
+      if (wanted.contains(0L, rowCount)) {
+        return counts;
+      }
+      long[] words = null;
+      for (int code = 0; code < counts.length; code++) {
+        if (counts[code] >= LONG_LIST) {
+          counts[code] = RoaringBitmap.andCardinality(rows(code), wanted);
+        } else if (counts[code] > 0) {
+          if (words == null) {
+            words = Arrays.copyOf(BitSetUtil.toLongArray(wanted), (rowCount + 63) >>> 6);
+          }
+          counts[code] = Postings.of(cursor, code).countIn(words);
+        }
+      }
+      return counts;
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.winnow.writer.index;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.Index;
+import dev.winnow.format.index.IndexBuilder;
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.index.TermValues;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.vector.StructVector;
+import dev.winnow.format.vector.Vector;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+
+/** Builds indexes of one data file from its columns, and writes them as one sidecar. */
+public final class SidecarWriter {
+  private SidecarWriter() {}
+
+  /**
+   * Writes a new data file's own sidecar, with all of the table's indexes.
+   *
+   * @param columns a vector for each top-level field of the schema, in the file's row order
+   * @return the sidecar's location
+   */
+  public static String write(
+      TableIndexes indexes, StoredFile file, Schema schema, List<Vector> columns) {
+    Map<Integer, Vector> fields = new HashMap<>();
+    addFields(schema.asStruct(), columns, fields);
+    String location = indexes.ownSidecar(file);
+    build(
+            indexes.all(),
+            indexes.granuleRows(),
+            column -> Objects.requireNonNull(fields.get(column.fieldId())))
+        .write(indexes.storage(), location, file);
+    return location;
+  }
+
+  private static void addFields(
+      Types.StructType struct, List<Vector> vectors, Map<Integer, Vector> fields) {
+    for (int i = 0; i < vectors.size(); i++) {
+      Types.NestedField field = struct.fields().get(i);
+      fields.put(field.fieldId(), vectors.get(i));
+      if (field.type().isStructType()) {
+        addFields(field.type().asStructType(), ((StructVector) vectors.get(i)).fields(), fields);
+      }
+    }
+  }
+
+  /** Takes one term at a time, so that only its inputs need be in memory. */
+  static IndexBuilder build(
+      List<Index> indexes, int granuleRows, Function<Term.Column, Vector> columns) {
+    IndexBuilder builder = new IndexBuilder(granuleRows);
+    indexes.stream()
+        .collect(Collectors.groupingBy(Index::term, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (term, onTerm) -> {
+              List<Vector> inputs = term.inputs().stream().map(columns).toList();
+              builder.add(onTerm, TermValues.of(term, inputs, granuleRows));
+            });
+    return builder;
+  }
+}
