@@ -23,7 +23,7 @@ public final class Dictionaries {
     int[] codes = new int[flat.size()];
     for (int row = 0; row < codes.length; row++) {
       if (!flat.isNull(row)) {
-        codes[row] = distinct.codeOf(row);
+        codes[row] = distinct.codeOf(flat, row);
         if (codes[row] >= maxDistinct) {
           return null;
         }
@@ -62,7 +62,7 @@ public final class Dictionaries {
     // Exponential gaps make every pair of rows equally likely, so neighbours that repeat show too.
     for (long row = 0; row < flat.size(); row += 1 + (long) (random.nextExponential() * meanGap)) {
       if (!flat.isNull((int) row)) {
-        distinct.codeOf((int) row);
+        distinct.codeOf(flat, (int) row);
         repeats = ++sampled - distinct.count();
       }
     }

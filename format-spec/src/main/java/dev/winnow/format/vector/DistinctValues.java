@@ -6,8 +6,8 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Numbers the distinct values of a flat vector in the order met, with an open hash table. */
-abstract sealed class DistinctValues {
+/** Numbers the distinct values of flat vectors in the order met, with an open hash table. */
+public abstract sealed class DistinctValues {
   private static final long GOLDEN_RATIO = 0x9e3779b97f4a7c15L;
 
   // Drawn anew so that no input collides every time. Codes do not depend on it.
@@ -18,19 +18,20 @@ abstract sealed class DistinctValues {
 
   private int count;
 
-  static DistinctValues of(Vector flat) {
-    return flat instanceof LongVector longs ? new Longs(longs) : new Bytes((BytesVector) flat);
+  /** An empty numbering for vectors of the same class as this one. */
+  public static DistinctValues of(Vector flat) {
+    return flat instanceof LongVector ? new Longs() : new Bytes();
   }
 
-  final int count() {
+  public final int count() {
     return count;
   }
 
   /** The code of a row that is not null. */
-  abstract int codeOf(int row);
+  public abstract int codeOf(Vector flat, int row);
 
   /** The values by code. */
-  abstract Vector values();
+  public abstract Vector values();
 
   final long seed() {
     return seed;
@@ -66,16 +67,11 @@ abstract sealed class DistinctValues {
   }
 
   private static final class Longs extends DistinctValues {
-    private final long[] source;
     private long[] distinct = new long[64];
 
-    Longs(LongVector source) {
-      this.source = source.values();
-    }
-
     @Override
-    int codeOf(int row) {
-      long value = source[row];
+    public int codeOf(Vector flat, int row) {
+      long value = ((LongVector) flat).values()[row];
       int hash = finish(mix(seed(), value));
       int mask = slots.length - 1;
       int slot = hash & mask;
@@ -93,7 +89,7 @@ abstract sealed class DistinctValues {
     }
 
     @Override
-    Vector values() {
+    public Vector values() {
       return new LongVector(count(), null, distinct);
     }
   }
@@ -102,18 +98,13 @@ abstract sealed class DistinctValues {
     private static final VarHandle WORD =
         MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    private final BytesVector source;
-
     // Copies, so that comparisons stay within a small area of memory.
     private byte[] distinct = new byte[256];
     private int[] offsets = new int[64];
 
-    Bytes(BytesVector source) {
-      this.source = source;
-    }
-
     @Override
-    int codeOf(int row) {
+    public int codeOf(Vector flat, int row) {
+      BytesVector source = (BytesVector) flat;
       byte[] data = source.data();
       int start = source.starts()[row];
       int end = start + source.lengths()[row];
@@ -134,7 +125,7 @@ abstract sealed class DistinctValues {
     private void remember(byte[] data, int start, int length) {
       int used = offsets[count()];
       if (length > distinct.length - used) {
-        int doubled = (int) Math.min(data.length, 2L * used);
+        int doubled = (int) Math.min(Integer.MAX_VALUE - 8, 2L * used);
         distinct = Arrays.copyOf(distinct, Math.max(used + length, doubled));
       }
       if (count() + 1 == offsets.length) {
@@ -162,7 +153,7 @@ abstract sealed class DistinctValues {
     }
 
     @Override
-    Vector values() {
+    public Vector values() {
       int[] lengths = new int[count()];
       Arrays.setAll(lengths, code -> offsets[code + 1] - offsets[code]);
       return new BytesVector(count(), null, distinct, offsets, lengths);
