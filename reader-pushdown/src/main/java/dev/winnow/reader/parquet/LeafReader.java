@@ -1,0 +1,192 @@
+package dev.winnow.reader.parquet;
+
+import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.value.ValueKind;
+import dev.winnow.format.vector.BytesVector;
+import dev.winnow.format.vector.DictionaryVector;
+import dev.winnow.format.vector.Vector;
+import dev.winnow.format.vector.VectorBuilder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one Parquet column: a value for each row or, in a list, for each element. */
+final class LeafReader {
+  private record DictionaryKey(StoredFile file, long offset, Type type) {}
+
+  private final FileInput input;
+  private final FileField leaf;
+  private final List<Footer.Chunk> chunks;
+  private final Type type;
+  private final UnaryOperator<Vector> conversion;
+  private final PageFetcher fetcher;
+  private final PageLevels pageLevels;
+  private final PageValues pageValues;
+  private @Nullable PageTable pages;
+  private @Nullable Page loaded;
+  private @Nullable Levels levels;
+
+  // Held here so that callers see one instance, whatever the cache evicts.
+  private @Nullable Page dictionaryPage;
+  private @Nullable Vector dictionary;
+
+  private int[] valuePositions = new int[0];
+  private boolean[] isNull = new boolean[0];
+
+  LeafReader(
+      FileInput input,
+      FileField leaf,
+      List<Footer.Chunk> chunks,
+      Type type,
+      UnaryOperator<Vector> conversion) {
+    this.input = input;
+    this.leaf = leaf;
+    this.chunks = chunks;
+    this.type = type;
+    this.conversion = conversion;
+    this.fetcher = new PageFetcher(input);
+    this.pageLevels = new PageLevels(leaf);
+    this.pageValues = new PageValues(leaf);
+  }
+
+  /** From now on, each read leaves its levels here. */
+  Levels keepLevels() {
+    if (levels == null) {
+      levels = new Levels(leaf);
+    }
+    return levels;
+  }
+
+  /** Whether a row may take any number of bytes. */
+  boolean isUnbounded() {
+    return leaf.repetition() > 0 || ValueKind.of(type) == ValueKind.BYTES;
+  }
+
+  PageTable pages() {
+    if (pages == null) {
+      pages = PageTable.of(input, leaf, chunks);
+    }
+    return pages;
+  }
+
+  /** In a foreign file the encoding may change from page to page; each stretch makes a piece. */
+  Vector read(int[] rows, int count) throws IOException {
+    PageTable table = pages();
+    if (levels != null) {
+      levels.clear();
+    }
+    List<Vector> pieces = new ArrayList<>(1);
+    int index = table.find(rows[0], 0);
+    Page.Form form = table.get(index).form();
+    ValueSink sink = sinkFor(form, count);
+    for (int from = 0; from < count; index++) {
+      index = table.find(rows[from], index);
+      Page page = table.get(index);
+      int to = table.endOfRows(index, rows, from, count);
+      if (!isSame(page.form().dictionary(), form.dictionary())) {
+        pieces.add(finish(sink));
+        form = page.form();
+        sink = sinkFor(form, count - from);
+      }
+      if (!isSame(page, loaded)) {
+        fetcher.prefetch(table, index, rows, to, count);
+        load(page);
+      }
+      Picks picks = new Picks(rows, from, to, page.firstRow());
+      append(leaf.repetition() == 0 ? picks : pageLevels.entriesOf(picks), sink);
+      boolean rowGoesOn =
+          index + 1 < table.size() && table.get(index + 1).firstRow() == rows[to - 1];
+      from = rowGoesOn ? to - 1 : to;
+    }
+    pieces.add(finish(sink));
+    return pieces.size() == 1 ? pieces.get(0) : concatenate(pieces);
+  }
+
+  private static boolean isSame(@Nullable Page page, @Nullable Page other) {
+    return (page == null ? -1 : page.offset()) == (other == null ? -1 : other.offset());
+  }
+
+  private void load(Page page) throws IOException {
+    loaded = null;
+    PageBody body = fetcher.fetch(page);
+    int valuesStart = pageLevels.load(page, body);
+    pageValues.load(page.form(), body.from(valuesStart), pageLevels.valueCount());
+    loaded = page;
+  }
+
+  private void append(Picks entries, ValueSink sink) {
+    if (levels != null) {
+      levels.append(pageLevels, entries);
+    }
+    if (pageLevels.isAllDefined()) {
+      sink.append(pageValues, entries);
+      return;
+    }
+    if (isNull.length < entries.count()) {
+      isNull = new boolean[entries.count() + entries.count() / 2];
+      valuePositions = new int[isNull.length];
+    }
+    int[] definitions = pageLevels.definitions();
+    int[] valuesBefore = pageLevels.valuesBefore();
+    int belowDefined = leaf.definition() - 1;
+    int belowPresent = leaf.presence() - 1;
+    int values = 0;
+    int count = 0;
+    // Each entry is written, and kept only if it counts: a null or empty list has no element.
+    for (int i = entries.from(); i < entries.to(); i++) {
+      int entry = entries.positions()[i] - entries.base();
+      int isValue = (belowDefined - definitions[entry]) >>> 31;
+      valuePositions[values] = valuesBefore[entry];
+      isNull[count] = isValue == 0;
+      values += isValue;
+      count += (belowPresent - definitions[entry]) >>> 31;
+    }
+    sink.append(pageValues, new Picks(valuePositions, 0, values, 0), isNull, count);
+  }
+
+  private ValueSink sinkFor(Page.Form form, int capacity) {
+    Page page = form.dictionary();
+    if (page == null) {
+      return ValueSink.plain(leaf, capacity);
+    }
+    if (dictionary == null || !isSame(page, dictionaryPage)) {
+      dictionary =
+          SharedCache.get(
+              new DictionaryKey(input.file(), page.offset(), type),
+              () -> input.decode(() -> readDictionary(page)),
+              Vector::retainedBytes);
+      dictionaryPage = page;
+    }
+    return new CodeSink(dictionary, chunks.get(0).pageTable() != null, capacity);
+  }
+
+  private Vector readDictionary(Page page) throws IOException {
+    int count = page.valueCount();
+    PageValues values = new PageValues(leaf);
+    values.load(page.form(), new PageFetcher(input).fetch(page), count);
+    ValueSink sink = ValueSink.plain(leaf, count);
+    sink.append(values, new Picks(IntStream.range(0, count).toArray(), 0, count, 0));
+    return finish(sink);
+  }
+
+  private Vector finish(ValueSink sink) {
+    Vector vector = sink.build();
+    return vector instanceof DictionaryVector ? vector : conversion.apply(vector);
+  }
+
+  private static Vector concatenate(List<Vector> pieces) {
+    boolean isBytes = pieces.get(0).flatten() instanceof BytesVector;
+    VectorBuilder all = VectorBuilder.of(isBytes ? ValueKind.BYTES : ValueKind.LONG);
+    for (Vector piece : pieces) {
+      for (int row = 0; row < piece.size(); row++) {
+        all.appendRow(piece, row);
+      }
+    }
+    return all.build();
+  }
+}

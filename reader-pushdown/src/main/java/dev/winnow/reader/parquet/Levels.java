@@ -1,0 +1,83 @@
+package dev.winnow.reader.parquet;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The levels of the entries that a leaf last read, which give the shape of all above it. */
+final class Levels {
+  private final FileField leaf;
+  private int[] repetitions = new int[0];
+  private int[] definitions = new int[0];
+  private int count;
+
+  Levels(FileField leaf) {
+    this.leaf = leaf;
+  }
+
+  void clear() {
+    count = 0;
+  }
+
+  void append(PageLevels page, Picks entries) {
+    int end = Math.addExact(count, entries.count());
+    if (end > definitions.length) {
+      repetitions = Arrays.copyOf(repetitions, Math.max(end, 2 * count));
+      definitions = Arrays.copyOf(definitions, repetitions.length);
+    }
+    if (leaf.repetition() > 0) {
+      copy(page.repetitions(), entries, repetitions);
+    }
+    if (page.isAllDefined()) {
+      Arrays.fill(definitions, count, end, leaf.definition());
+    } else {
+      copy(page.definitions(), entries, definitions);
+    }
+    count = end;
+  }
+
+  /** Which of the {@code size} values of a group above the leaf are null. */
+  boolean @Nullable [] nullsOf(FileField group, int size) {
+    if (group.definition() == group.presence()) {
+      return null;
+    }
+    boolean[] nulls = null;
+    int row = 0;
+    for (int i = 0; i < count; i++) {
+      if (repetitions[i] <= group.repetition() && definitions[i] >= group.presence()) {
+        if (definitions[i] < group.definition()) {
+          nulls = nulls == null ? new boolean[size] : nulls;
+          nulls[row] = true;
+        }
+        row++;
+      }
+    }
+    return nulls;
+  }
+
+  /** Where each of the {@code size} values of a list above the leaf starts and ends. */
+  int[] offsetsOf(FileField list, int size) {
+    int repetition = list.repetition();
+    int presence = list.presence();
+    int definition = list.definition();
+    int[] offsets = new int[size + 1];
+    int row = 0;
+    int elements = 0;
+    // Sign bits stand for the comparisons, because list lengths would mislead a branch.
+    for (int i = 0; i < count; i++) {
+      row += ((repetitions[i] - repetition - 1) & (presence - 1 - definitions[i])) >>> 31;
+      elements += ((repetitions[i] - repetition - 2) & (definition - definitions[i])) >>> 31;
+      offsets[row] = elements;
+    }
+    return offsets;
+  }
+
+  private void copy(int[] source, Picks entries, int[] target) {
+    if (entries.isRange()) {
+      System.arraycopy(source, entries.first(), target, count, entries.count());
+      return;
+    }
+    for (int i = entries.from(); i < entries.to(); i++) {
+      target[count + i - entries.from()] = source[entries.positions()[i] - entries.base()];
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.winnow.reader.parquet;
+
+import dev.winnow.format.parquet.Codec;
+import dev.winnow.format.parquet.Seal;
+import dev.winnow.format.parquet.ZstdFrames;
+import java.io.IOException;
+
+/** Reads, checks and decompresses the pages of one column, nearby ones in one request. */
+final class PageFetcher {
+  /** A request stays within the processor's cache unless requests are dear. */
+  private static final int LEAST_REQUEST_LIMIT = 64 << 10;
+
+  private static final int GAPS_IN_A_REQUEST = 4;
+
+  private final FileInput input;
+  private byte[] window = new byte[0];
+  private long windowStart;
+  private long windowEnd;
+  private byte[] expanded = new byte[0];
+
+  PageFetcher(FileInput input) {
+    this.input = input;
+  }
+
+  /** The body is valid until the next call. */
+  PageBody fetch(Page page) throws IOException {
+    if (!holds(page)) {
+      fill(page.offset(), page.end());
+    }
+    int start = (int) (page.offset() - windowStart);
+    if (page.checksum() != Page.NO_CHECKSUM) {
+      int checksum = Seal.checksum(window, start, page.headerSize() + page.storedSize());
+      input.check(checksum == (int) page.checksum(), "a page fails its checksum");
+    }
+    return expand(page, start + page.headerSize());
+  }
+
+  /**
+   * Reads a page together with those that the rows from {@code nextRow} on will want. While calls
+   * move through the column in order, it reads twice as far ahead each time.
+   */
+  void prefetch(PageTable pages, int index, int[] rows, int nextRow, int count) {
+    Page first = pages.get(index);
+    if (holds(first)) {
+      return;
+    }
+    int gap = input.worthwhileGap();
+    long limit = first.offset() + Math.max(LEAST_REQUEST_LIMIT, GAPS_IN_A_REQUEST * gap);
+    int last = index;
+    int row = nextRow;
+    while (row < count) {
+      int next = pages.find(rows[row], last);
+      if (!follows(pages.get(last), pages.get(next), gap, limit)) {
+        break;
+      }
+      last = next;
+      row = pages.endOfRows(last, rows, row, count);
+    }
+    if (row == count && first.offset() >= windowEnd && first.offset() - windowEnd <= gap / 8) {
+      limit = Math.min(limit, first.offset() + 2 * (windowEnd - windowStart));
+      while (last + 1 < pages.size() && follows(pages.get(last), pages.get(last + 1), gap, limit)) {
+        last++;
+      }
+    }
+    fill(first.offset(), pages.get(last).end());
+  }
+
+  private static boolean follows(Page page, Page next, int gap, long limit) {
+    return next.offset() >= page.end() && next.offset() - page.end() <= gap && next.end() <= limit;
+  }
+
+  private boolean holds(Page page) {
+    return page.offset() >= windowStart && page.end() <= windowEnd;
+  }
+
+  private void fill(long start, long end) {
+    int length = (int) (end - start);
+    window = withRoom(window, length);
+    windowEnd = windowStart;
+    input.read(start, window, length);
+    windowStart = start;
+    windowEnd = end;
+  }
+
+  private PageBody expand(Page page, int start) throws IOException {
+    Codec codec = page.form().codec();
+    Page.LevelSizes sizes = page.form().levelSizes();
+    int storedSize = page.storedSize();
+    if (codec == Codec.UNCOMPRESSED) {
+      return new PageBody(window, start, start + storedSize);
+    }
+    if (codec == Codec.ZSTD
+        && sizes == null
+        && ZstdFrames.isRaw(window, start, storedSize, page.size())) {
+      return new PageBody(window, start + ZstdFrames.RAW_OVERHEAD, start + storedSize);
+    }
+    expanded = withRoom(expanded, page.size());
+    int levels = sizes == null ? 0 : sizes.repetition() + sizes.definition();
+    System.arraycopy(window, start, expanded, 0, levels);
+    if (page.size() > levels) {
+      codec.decompress(
+          window, start + levels, storedSize - levels, expanded, levels, page.size() - levels);
+    }
+    return new PageBody(expanded, 0, page.size());
+  }
+
+  /** Pages of a column differ a little in size, so a new buffer has room to spare. */
+  private static byte[] withRoom(byte[] buffer, int length) {
+    return buffer.length - PageBody.SLACK >= length
+        ? buffer
+        : new byte[length + Math.min(length / 4, LEAST_REQUEST_LIMIT) + PageBody.SLACK];
+  }
+}
