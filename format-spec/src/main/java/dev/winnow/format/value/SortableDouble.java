@@ -1,5 +1,7 @@
 package dev.winnow.format.value;
 
+import org.apache.iceberg.types.Type;
+
 /**
  * FLOAT and DOUBLE values as longs in numeric order. All NaNs are one value, above infinity; -0.0
  * lies just below 0.0. A float is widened first, so widening a column changes no index.
@@ -10,6 +12,11 @@ public final class SortableDouble {
   public static final long NEGATIVE_ZERO = encode(-0.0);
 
   private SortableDouble() {}
+
+  /** Whether a type's values have this form. */
+  public static boolean holds(Type type) {
+    return type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE;
+  }
 
   public static long encode(double value) {
     return flipIfNegative(Double.doubleToLongBits(value));

@@ -33,6 +33,13 @@ public abstract sealed class DistinctValues {
   /** The values by code. */
   public abstract Vector values();
 
+  /** The heap that the table and the values take. */
+  public final long retainedBytes() {
+    return (long) Long.BYTES * slots.length + valueBytes();
+  }
+
+  abstract long valueBytes();
+
   final long seed() {
     return seed;
   }
@@ -91,6 +98,11 @@ public abstract sealed class DistinctValues {
     @Override
     public Vector values() {
       return new LongVector(count(), null, distinct);
+    }
+
+    @Override
+    long valueBytes() {
+      return (long) Long.BYTES * distinct.length;
     }
   }
 
@@ -157,6 +169,11 @@ public abstract sealed class DistinctValues {
       int[] lengths = new int[count()];
       Arrays.setAll(lengths, code -> offsets[code + 1] - offsets[code]);
       return new BytesVector(count(), null, distinct, offsets, lengths);
+    }
+
+    @Override
+    long valueBytes() {
+      return distinct.length + (long) Integer.BYTES * offsets.length;
     }
   }
 }

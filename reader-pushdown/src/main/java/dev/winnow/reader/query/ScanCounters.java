@@ -28,9 +28,18 @@ public final class ScanCounters implements Serializable {
 
   /** Records that a step narrowed a file from one number of rows to another. */
   public void narrowed(Step step, StoredFile file, long before, long after) {
-    if (after < before) {
-      long bytes = Math.round((double) file.size() * (before - after) / file.rowCount());
-      skipped.merge(step, new Amount(after == 0 ? 1 : 0, before - after, bytes), Amount::plus);
+    skip(step, file, after == 0 ? 1 : 0, before - after);
+  }
+
+  /** Records that a step dropped rows of a file that was being read. */
+  public void droppedRows(Step step, StoredFile file, long rows) {
+    skip(step, file, 0, rows);
+  }
+
+  private void skip(Step step, StoredFile file, int files, long rows) {
+    if (rows > 0) {
+      long bytes = Math.round((double) file.size() * rows / file.rowCount());
+      skipped.merge(step, new Amount(files, rows, bytes), Amount::plus);
     }
   }
 

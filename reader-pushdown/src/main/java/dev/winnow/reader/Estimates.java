@@ -1,0 +1,143 @@
+package dev.winnow.reader;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.format.value.ValueKind;
+import dev.winnow.reader.query.Aggregation;
+import dev.winnow.reader.query.Query;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** How many rows a planned scan returns, and how much work it is. */
+public final class Estimates {
+  /** One thread decodes this many pages in about the time that it takes to run an empty job. */
+  private static final long CHEAP_LOCAL_PAGES = 5000;
+
+  /** On remote storage each page may be a request, and tasks overlap their waiting. */
+  private static final long CHEAP_REMOTE_PAGES = 64;
+
+  private static final long TINY_ROWS = 32_768;
+  private static final long TINY_BYTES = 32 << 20;
+  private static final int SAMPLE_FILES = 8;
+  private static final int TYPICAL_TEXT_BYTES = 24;
+  private static final int TYPICAL_COMPRESSION = 3;
+
+  private final TableVersion table;
+  private final Query query;
+  private final List<PlannedFile> files;
+
+  Estimates(TableVersion table, Query query, List<PlannedFile> files) {
+    this.table = table;
+    this.query = query;
+    this.files = files;
+  }
+
+  /** A few elements, spread evenly from the last to the first. */
+  static <T> List<T> sample(List<T> all) {
+    int count = Math.min(SAMPLE_FILES, all.size());
+    return IntStream.range(0, count)
+        .mapToObj(
+            i -> all.get((int) ((all.size() - 1L) * (count - 1 - i) / Math.max(1, count - 1))))
+        .toList();
+  }
+
+  /** About how many rows pass the filter, before any aggregation and up to the limit. */
+  public long rows() {
+    return Math.min(query.limit(), files.stream().mapToLong(PlannedFile::likelyRows).sum());
+  }
+
+  /** About how much memory those rows take. */
+  public long bytes() {
+    return (long) Math.ceil(rows() * rowBytes());
+  }
+
+  /** The whole split returns no more rows than this. */
+  public long maxRows() {
+    Aggregation aggregation = query.aggregation();
+    return aggregation != null && aggregation.keys().isEmpty()
+        ? 1
+        : Math.min(query.limit(), files.stream().mapToLong(PlannedFile::maxRows).sum());
+  }
+
+  /** About how many groups the aggregation has, or null if the keys' values were never counted. */
+  public @Nullable Long groups() {
+    Aggregation aggregation = query.aggregation();
+    List<Term> keys = aggregation == null ? List.of() : aggregation.keys();
+    double groups = 1;
+    for (Term.Column column : keys.stream().flatMap(k -> k.inputs().stream()).distinct().toList()) {
+      ColumnStatistics statistics = statistics(column);
+      if (statistics.distinctCount() == null) {
+        return null;
+      }
+      groups *=
+          statistics.distinctCount() + (Long.valueOf(0).equals(statistics.nullCount()) ? 0 : 1);
+    }
+    return (long) Math.min(groups, maxRows());
+  }
+
+  public ColumnStatistics statistics(Term.Column column) {
+    // Buckets share no value of a distribution key that is one column.
+    boolean isKey = table.layout().distributionKey().equals(List.of(column));
+    int disjointParts = isKey ? Math.min(files.size(), table.layout().bucketCount()) : 1;
+    return ColumnStatistics.of(column, files, sample(files), table.storage(), disjointParts);
+  }
+
+  /** Whether one thread finishes the scan sooner than a job would. */
+  public boolean isCheap() {
+    double pages = files.stream().mapToLong(PlannedFile::pages).sum();
+    long certain = files.stream().mapToLong(PlannedFile::minRows).sum();
+    long possible = files.stream().mapToLong(PlannedFile::maxRows).sum();
+    if (query.hasLimit() && certain >= query.limit()) {
+      pages = Math.min(pages, pagesUntilLimit((double) certain / possible));
+    }
+    boolean isLocal = Storage.localPath(table.location()) != null;
+    return pages <= (isLocal ? CHEAP_LOCAL_PAGES : CHEAP_REMOTE_PAGES)
+        && pages * pageBytes() <= CHEAP_LOCAL_PAGES * (16 << 10);
+  }
+
+  /** Whether the scan is cheap, and its whole result is sure to be small. */
+  public boolean isTiny() {
+    return maxRows() <= TINY_ROWS && maxRows() * rowBytes() <= TINY_BYTES && isCheap();
+  }
+
+  private double pagesUntilLimit(double certainShare) {
+    double fetches = (double) query.limit() * query.columns().size();
+    double rows = files.stream().mapToLong(PlannedFile::rowCount).sum();
+    double density = files.stream().mapToLong(PlannedFile::minRows).sum() / rows;
+    if (query.order().isEmpty()) {
+      return fetches / Math.max(1, density * table.layout().granularity()) / certainShare;
+    }
+    // A granule's bound belongs to a passing row as often as any row passes, and the search goes
+    // over the top a few times while its threshold tightens.
+    return fetches + query.limit() / density * (1 + Math.log(files.size())) + files.size();
+  }
+
+  private double pageBytes() {
+    return rowBytes()
+        / Math.max(1, query.resultInputs().size())
+        * table.layout().granularity()
+        / TYPICAL_COMPRESSION;
+  }
+
+  private double rowBytes() {
+    List<PlannedFile> sample = sample(files);
+    double rows = Math.max(1, sample.stream().mapToLong(PlannedFile::rowCount).sum());
+    double bytes = Long.BYTES;
+    for (Term.Column column : query.resultInputs()) {
+      if (column.type().isPrimitiveType() && ValueKind.of(column.type()) == ValueKind.LONG) {
+        bytes += Long.BYTES;
+        continue;
+      }
+      Set<Integer> ids = TypeUtil.getProjectedIds(Types.StructType.of(column.field()));
+      long stored =
+          sample.stream().mapToLong(f -> ids.stream().mapToLong(f.entry()::columnSize).sum()).sum();
+      bytes += Math.max(TYPICAL_TEXT_BYTES * ids.size(), TYPICAL_COMPRESSION * stored / rows);
+    }
+    return bytes;
+  }
+}

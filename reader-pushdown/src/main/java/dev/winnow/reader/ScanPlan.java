@@ -1,0 +1,210 @@
+package dev.winnow.reader;
+
+import dev.winnow.format.index.FileIndexes;
+import dev.winnow.format.index.Index;
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.layout.Layout;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.DeletionVector;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.prune.FilePruner;
+import dev.winnow.reader.prune.Pruning;
+import dev.winnow.reader.prune.ScanFile;
+import dev.winnow.reader.prune.StepList;
+import dev.winnow.reader.prune.Verdict;
+import dev.winnow.reader.query.Aggregation;
+import dev.winnow.reader.query.Explained;
+import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.query.ScanCounters.Amount;
+import dev.winnow.reader.query.Step;
+import dev.winnow.reader.rows.ScanSpec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query against one snapshot, pruned to files and, as far as that is quick, to rows. Making one
+ * reads manifests and indexes, and never a data file.
+ */
+public final class ScanPlan {
+  /**
+   * Past these numbers of files, or of rows, the tasks probe the indexes instead of the planner.
+   */
+  private static final int MAX_LOCAL_PROBES = 8192;
+
+  private static final int MAX_REMOTE_PROBES = 64;
+  private static final long MAX_PROBED_ROWS = 500_000_000;
+
+  private final TableVersion table;
+  private final TableIndexes indexes;
+  private final Query query;
+  private final Pruning pruning;
+  private final FilePruner filePruner;
+  private final ScanSpec spec;
+  private final ScanCounters counters = new ScanCounters();
+  private final List<FileEntry> live;
+  private final List<PlannedFile> files;
+  private final Estimates estimates;
+
+  private ScanPlan(TableVersion table, Query query) {
+    this.table = table;
+    this.query = query;
+    indexes = TableIndexes.of(table);
+    pruning = new Pruning(table, indexes, query);
+    filePruner = new FilePruner(table, query, pruning);
+    spec = new ScanSpec(table.storage(), query, pruning.rowPruner());
+    live = LiveFiles.of(table);
+    files = keepNeeded(plan(survivors()));
+    estimates = new Estimates(table, query, files);
+  }
+
+  public static ScanPlan of(TableVersion table, Query query) {
+    return new ScanPlan(table, query);
+  }
+
+  private record Survivor(FileEntry entry, ScanFile file) {}
+
+  private List<Survivor> survivors() {
+    List<Survivor> survivors = new ArrayList<>();
+    for (FileEntry entry : live) {
+      List<Verdict> verdicts = filePruner.judge(entry, counters);
+      if (verdicts != null && entry.deletedRows() < entry.stored().rowCount()) {
+        DataFileName name = entry.name();
+        ScanFile file =
+            new ScanFile(
+                entry.stored(),
+                (name == null ? table.layout() : table.layout(name.layoutId())).granularity(),
+                indexes.sidecarsOf(entry.stored()),
+                entry.deletes() == null ? null : DeletionVector.of(entry.deletes()),
+                verdicts,
+                query.order().isEmpty() ? null : entry.bounds(query.order().get(0).column()));
+        survivors.add(new Survivor(entry, file));
+      }
+    }
+    return survivors;
+  }
+
+  private List<PlannedFile> plan(List<Survivor> survivors) {
+    boolean isLocal = Storage.localPath(table.location()) != null;
+    boolean probes =
+        survivors.size() <= (isLocal ? MAX_LOCAL_PROBES : MAX_REMOTE_PROBES)
+            && survivors.stream().mapToLong(s -> s.file().stored().rowCount()).sum()
+                <= MAX_PROBED_ROWS;
+    FilePlanner planner = new FilePlanner(spec, counters);
+    return survivors.stream()
+        .map(s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file()))
+        .flatMap(Stream::ofNullable)
+        .toList();
+  }
+
+  private List<PlannedFile> keepNeeded(List<PlannedFile> planned) {
+    List<PlannedFile> needed = FewestFiles.of(planned, query);
+    if (needed.size() < planned.size()) {
+      Set<PlannedFile> kept = Collections.newSetFromMap(new IdentityHashMap<>());
+      kept.addAll(needed);
+      for (PlannedFile file : planned) {
+        if (!kept.contains(file)) {
+          counters.narrowed(
+              Step.Mechanism.LIMIT.step(), file.file().stored(), file.candidateRows(), 0);
+        }
+      }
+    }
+    return needed;
+  }
+
+  public Query query() {
+    return query;
+  }
+
+  /** The files that may hold a row of the result. */
+  public List<FileEntry> files() {
+    return files.stream().map(PlannedFile::entry).toList();
+  }
+
+  /** All that the snapshot holds, deleted rows too. */
+  public Amount table() {
+    return live.stream()
+        .map(file -> new Amount(1, file.stored().rowCount(), file.stored().size()))
+        .reduce(Amount.NONE, Amount::plus);
+  }
+
+  /** What planning skipped. The splits count the rest. */
+  public ScanCounters plannedCounters() {
+    ScanCounters copy = new ScanCounters();
+    copy.add(counters);
+    return copy;
+  }
+
+  /** The steps that apply, from coarse to fine. */
+  public List<Explained> steps() {
+    return steps(counters);
+  }
+
+  /** The steps that apply, and any other to which a run gave credit. */
+  public List<Explained> steps(ScanCounters run) {
+    return StepList.of(pruning, filePruner, table.layout(), this::isBuilt, run.skipped().keySet());
+  }
+
+  private boolean isBuilt(Index index) {
+    if (live.isEmpty()) {
+      return !index.isAutomatic();
+    }
+    for (FileEntry file : Estimates.sample(files.isEmpty() ? live : files())) {
+      List<String> sidecars = indexes.sidecarsOf(file.stored());
+      try (FileIndexes built = FileIndexes.open(table.storage(), file.stored(), sidecars)) {
+        if (built.size(index) != null) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** How large the result and the work are. */
+  public Estimates estimates() {
+    return estimates;
+  }
+
+  /** The whole scan as one split, to be read in this process. */
+  public Split wholeSplit() {
+    return new Split(spec, files.stream().map(PlannedFile::whole).toList());
+  }
+
+  /** Splits of about equal work, for this many cores. */
+  public List<Split> splits(int parallelism) {
+    Aggregation aggregation = query.aggregation();
+    if (files.isEmpty()) {
+      return aggregation != null && aggregation.keys().isEmpty()
+          ? List.of(wholeSplit())
+          : List.of();
+    }
+    return new Splitter(spec, files).evenly(parallelism);
+  }
+
+  /** The layout under which all the files to read were written, if there is one. */
+  public @Nullable Layout commonLayout() {
+    List<Integer> ids =
+        files.stream()
+            .map(file -> file.entry().name())
+            .map(name -> name == null ? -1 : name.layoutId())
+            .distinct()
+            .toList();
+    if (ids.isEmpty()) {
+      return table.layout();
+    }
+    return ids.size() > 1 || ids.get(0) < 0 ? null : table.layout(ids.get(0));
+  }
+
+  /** One split for each of this many hash partitions: a divisor of the common layout's buckets. */
+  public List<Split> splitsByBucket(int count) {
+    return new Splitter(spec, files).byBucket(count);
+  }
+}

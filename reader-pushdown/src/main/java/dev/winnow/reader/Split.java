@@ -1,0 +1,53 @@
+package dev.winnow.reader;
+
+import dev.winnow.reader.aggregate.AggregateReader;
+import dev.winnow.reader.query.Aggregation;
+import dev.winnow.reader.query.BatchReader;
+import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.rows.FileScan;
+import dev.winnow.reader.rows.FileSlice;
+import dev.winnow.reader.rows.RowBatch;
+import dev.winnow.reader.rows.RowReader;
+import dev.winnow.reader.rows.ScanSpec;
+import dev.winnow.reader.top.TopReader;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The part of a scan that one task runs. */
+public record Split(ScanSpec spec, List<FileSlice> slices) implements Serializable {
+  /** Starts to read. The counters are complete once the reader is at its end or closed. */
+  public BatchReader open(ScanCounters counters) {
+    Aggregation aggregation = spec.query().aggregation();
+    if (aggregation != null) {
+      return new AggregateReader(spec, aggregation, slices, counters);
+    }
+    return spec.query().order().isEmpty()
+        ? new RowReader(spec, slices, counters)
+        : new TopReader(spec, slices, counters);
+  }
+
+  /**
+   * The positions of the live rows that pass, by data file. Another split may hold more of a file.
+   */
+  public Map<String, RoaringBitmap> matchingRows() {
+    Map<String, RoaringBitmap> matches = new LinkedHashMap<>();
+    for (FileSlice slice : slices) {
+      try (FileScan scan = new FileScan(spec, slice, new ScanCounters())) {
+        RoaringBitmap passing = scan.candidates().certain().clone();
+        FileScan.Cursor cursor =
+            scan.passing(RoaringBitmap.andNot(scan.candidates().rows(), passing));
+        for (RowBatch rows = cursor.next(); rows != null; rows = cursor.next()) {
+          passing.addN(rows.positions(), 0, rows.size());
+        }
+        if (!passing.isEmpty()) {
+          matches.merge(
+              slice.file().stored().location(), passing, (a, b) -> RoaringBitmap.or(a, b));
+        }
+      }
+    }
+    return matches;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.winnow.reader.manifest;
+
+import dev.winnow.format.filter.ValueSet;
+import dev.winnow.format.value.Value;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is certain of a column's values in one file. The limits need not be values that occur, and
+ * are absent where unknown.
+ */
+public record Bounds(
+    @Nullable Value low, @Nullable Value high, boolean mayHoldNull, boolean mayHoldValue)
+    implements Serializable {
+  static final Bounds UNKNOWN = new Bounds(null, null, true, true);
+
+  static Bounds only(@Nullable Value value) {
+    return new Bounds(value, value, value == null, value != null);
+  }
+
+  /** Whether some row may hold a member of the set. */
+  public boolean overlap(ValueSet values) {
+    return (mayHoldNull && values.hasNull()) || (mayHoldValue && values.overlaps(low, high));
+  }
+
+  /** Whether every row holds a member of the set. */
+  public boolean lieWithin(ValueSet values) {
+    return (!mayHoldNull || values.hasNull()) && (!mayHoldValue || values.covers(low, high));
+  }
+}

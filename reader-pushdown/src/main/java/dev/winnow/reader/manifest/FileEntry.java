@@ -1,0 +1,98 @@
+package dev.winnow.reader.manifest;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.value.IcebergValues;
+import dev.winnow.format.value.SortableDouble;
+import dev.winnow.format.value.Value;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A live data file of a snapshot.
+ *
+ * @param name absent for a file that another engine wrote
+ * @param deletes its deletion vector
+ */
+public record FileEntry(
+    DataFile data,
+    PartitionSpec spec,
+    StoredFile stored,
+    @Nullable DataFileName name,
+    @Nullable DeleteFile deletes) {
+
+  public long deletedRows() {
+    return deletes == null ? 0 : deletes.recordCount();
+  }
+
+  /** How many of the column's values are null, if the manifest says. */
+  public @Nullable Long nullCount(Term.Column column) {
+    return column.type().isPrimitiveType() ? lookUp(data.nullValueCounts(), column) : null;
+  }
+
+  /** The compressed size of a leaf column, or 0 if the manifest does not say. */
+  public long columnSize(int fieldId) {
+    return data.columnSizes() == null ? 0 : data.columnSizes().getOrDefault(fieldId, 0L);
+  }
+
+  /** The column's bounds in this file. */
+  public Bounds bounds(Term.Column column) {
+    Type type = column.type();
+    if (!type.isPrimitiveType()) {
+      return Bounds.UNKNOWN;
+    }
+    boolean isFloat = SortableDouble.holds(type);
+    for (int i = 0; !isFloat && i < spec.fields().size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      if (field.sourceId() == column.fieldId() && field.transform().isIdentity()) {
+        Object value = data.partition().get(i, Object.class);
+        // U+FFFD stands for any bytes that are not UTF-8.
+        if (!(value instanceof CharSequence text && text.toString().indexOf('\uFFFD') >= 0)) {
+          return Bounds.only(value == null ? null : IcebergValues.fromJava(type, value));
+        }
+      }
+    }
+    Long nulls = nullCount(column);
+    Bounds recorded =
+        new Bounds(
+            limit(data.lowerBounds(), column),
+            limit(data.upperBounds(), column),
+            nulls == null || nulls > 0,
+            nulls == null || nulls < data.recordCount());
+    return isFloat ? withNanAndZeros(recorded, lookUp(data.nanValueCounts(), column)) : recorded;
+  }
+
+  /** Iceberg's bounds leave NaN out, and not every writer tells the two zeros apart. */
+  private static Bounds withNanAndZeros(Bounds recorded, @Nullable Long nans) {
+    Value low = recorded.low();
+    if (low != null && low.asLong() == SortableDouble.ZERO) {
+      low = Value.of(SortableDouble.NEGATIVE_ZERO);
+    }
+    Value high = recorded.high();
+    if (nans == null || nans > 0) {
+      high = Value.of(SortableDouble.NAN);
+    } else if (high != null && high.asLong() == SortableDouble.NEGATIVE_ZERO) {
+      high = Value.of(SortableDouble.ZERO);
+    }
+    boolean isLowKnown = low != null && low.asLong() != SortableDouble.NAN;
+    return new Bounds(
+        isLowKnown ? low : null, high, recorded.mayHoldNull(), recorded.mayHoldValue());
+  }
+
+  private static @Nullable Value limit(
+      @Nullable Map<Integer, ByteBuffer> limits, Term.Column column) {
+    ByteBuffer bytes = lookUp(limits, column);
+    return bytes == null ? null : IcebergValues.fromBound(column.type(), bytes);
+  }
+
+  private static <V> @Nullable V lookUp(@Nullable Map<Integer, V> metrics, Term.Column column) {
+    return metrics == null ? null : metrics.get(column.fieldId());
+  }
+}

@@ -1,0 +1,82 @@
+package dev.winnow.reader.prune;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.index.Index;
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.Step;
+import dev.winnow.reader.query.Step.Mechanism;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Matches each leaf of a query with the parts of a table's layout and the indexes that serve it.
+ */
+public final class Pruning {
+  private final List<Conjunct> conjuncts;
+  private final List<List<Step>> rolesByLeaf = new ArrayList<>();
+  private final RowPruner rowPruner;
+
+  public Pruning(TableVersion table, TableIndexes indexes, Query query) {
+    conjuncts = Conjunct.of(query);
+    List<RowPruner.Round> rounds = new ArrayList<>();
+    for (int number = 0; number < conjuncts.size(); number++) {
+      Conjunct conjunct = conjuncts.get(number);
+      Map<Step, List<RowPruner.Probe>> probes = new LinkedHashMap<>();
+      for (int i = 0; i < conjunct.leaves().size(); i++) {
+        Filter.Leaf leaf = conjunct.leaves().get(i);
+        List<Index> serving = indexes.all().stream().filter(index -> index.serves(leaf)).toList();
+        List<Step> roles =
+            conjunct.isRuntime()
+                ? List.of(Mechanism.RUNTIME.step())
+                : LeafRoles.of(leaf, table, serving);
+        rolesByLeaf.add(roles);
+        for (Index index : serving) {
+          probes
+              .computeIfAbsent(stepOf(index, roles), step -> new ArrayList<>())
+              .add(new RowPruner.Probe(index, i));
+        }
+      }
+      for (Map.Entry<Step, List<RowPruner.Probe>> round : probes.entrySet()) {
+        rounds.add(new RowPruner.Round(round.getKey(), number, round.getValue()));
+      }
+    }
+    rounds.sort(Comparator.comparing(round -> round.step().mechanism()));
+    rounds.replaceAll(
+        round ->
+            conjuncts.get(round.conjunct()).isRuntime()
+                ? new RowPruner.Round(Mechanism.RUNTIME.step(), round.conjunct(), round.probes())
+                : round);
+    rounds.sort(Comparator.comparing(round -> round.step().mechanism()));
+    rowPruner = new RowPruner(conjuncts, rounds);
+  }
+
+  private static Step stepOf(Index index, List<Step> roles) {
+    if (index.name() != null) {
+      return new Step(Mechanism.INDEX, index.name());
+    }
+    if (!LeafRoles.isMinMax(index)) {
+      return (index.kind().name().equals("bitmap") ? Mechanism.BITMAP : Mechanism.DICTIONARY)
+          .step();
+    }
+    Step finest = roles.isEmpty() ? Mechanism.BOUNDS.step() : roles.get(roles.size() - 1);
+    return finest.mechanism() == Mechanism.RUNTIME ? Mechanism.BOUNDS.step() : finest;
+  }
+
+  public RowPruner rowPruner() {
+    return rowPruner;
+  }
+
+  List<Conjunct> conjuncts() {
+    return conjuncts;
+  }
+
+  /** The steps that prune by the bounds of the leaf with this number, from coarse to fine. */
+  List<Step> roles(int leaf) {
+    return rolesByLeaf.get(leaf);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.winnow.reader.prune;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.RowSelection;
+import dev.winnow.format.index.FileIndexes;
+import dev.winnow.format.index.Index;
+import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.query.Step;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Narrows a file to candidate rows by probing its indexes, from coarse to fine. */
+public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds) implements Serializable {
+  /** The probes of one step for the leaves of one conjunct, which is given by its number. */
+  public record Round(Step step, int conjunct, List<Probe> probes) implements Serializable {}
+
+  /** Asks an index about a leaf, which is given by its number within the conjunct. */
+  public record Probe(Index index, int leaf) implements Serializable {}
+
+  /** Whether the manifests left anything for the indexes to decide. */
+  public static boolean needsProbes(ScanFile file) {
+    return file.verdicts().contains(Verdict.SOME);
+  }
+
+  public Candidates prune(ScanFile file, FileIndexes indexes, ScanCounters counters) {
+    RowSelection all = RowSelection.all(file.stored().rowCount());
+    RowSelection candidates = RowSelection.atMost(all.possible());
+    List<RowSelection> byLeaf = new ArrayList<>();
+    for (Verdict verdict : file.verdicts()) {
+      byLeaf.add(
+          switch (verdict) {
+            case NONE -> RowSelection.NONE;
+            case SOME -> candidates;
+            case ALL -> all;
+          });
+    }
+    RowSelection[] byConjunct =
+        conjuncts.stream().map(conjunct -> combine(conjunct, byLeaf)).toArray(RowSelection[]::new);
+    for (Round round : rounds) {
+      if (candidates.isEmpty()) {
+        break;
+      }
+      if (settles(byConjunct[round.conjunct()], candidates.possible())) {
+        continue;
+      }
+      probe(round, byLeaf, indexes, candidates);
+      RowSelection known = combine(conjuncts.get(round.conjunct()), byLeaf);
+      byConjunct[round.conjunct()] = known;
+      int before = candidates.count();
+      candidates = candidates.and(known);
+      counters.narrowed(round.step(), file.stored(), before, candidates.count());
+    }
+    List<Candidates.Residual> residuals = new ArrayList<>();
+    for (int i = 0; i < byConjunct.length; i++) {
+      if (!settles(byConjunct[i], candidates.possible())) {
+        residuals.add(new Candidates.Residual(i, byConjunct[i].certain()));
+      }
+    }
+    return new Candidates(candidates.possible(), residuals);
+  }
+
+  private void probe(
+      Round round, List<RowSelection> byLeaf, FileIndexes indexes, RowSelection candidates) {
+    Conjunct conjunct = conjuncts.get(round.conjunct());
+    for (Probe probe : round.probes()) {
+      int number = conjunct.firstLeaf() + probe.leaf();
+      RowSelection known = byLeaf.get(number);
+      if (!known.isExact()) {
+        Filter.Leaf leaf = conjunct.leaves().get(probe.leaf());
+        byLeaf.set(number, known.refine(indexes.select(probe.index(), leaf, candidates)));
+      }
+    }
+  }
+
+  /** The candidates never exceed what is possible, so an exact answer holds for them all. */
+  private static boolean settles(RowSelection known, RoaringBitmap candidates) {
+    return known.isExact() || known.certain().contains(candidates);
+  }
+
+  private static RowSelection combine(Conjunct conjunct, List<RowSelection> byLeaf) {
+    return conjunct.combine(byLeaf, RowSelection.NONE, RowSelection::and, RowSelection::or);
+  }
+}

@@ -1,0 +1,129 @@
+package dev.winnow.reader.rows;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.FileIndexes;
+import dev.winnow.reader.manifest.DeletionVector;
+import dev.winnow.reader.prune.Candidates;
+import dev.winnow.reader.prune.ScanFile;
+import dev.winnow.reader.query.ScanCounters;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.BatchIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * One slice of a file while it is read: its live candidate rows, and batches of those that pass.
+ */
+public final class FileScan implements AutoCloseable {
+  /** The vectors of a batch this long stay in a core's cache while they are filtered. */
+  public static final int BATCH_ROWS = 4096;
+
+  private final ScanFile file;
+  private final ScanCounters counters;
+  private final FileIndexes indexes;
+  private final FileColumns columns;
+  private final Candidates candidates;
+  private final ResidualFilter filter;
+  private final List<Term.Column> inputs;
+  private boolean isClosed;
+
+  public FileScan(ScanSpec spec, FileSlice slice, ScanCounters counters) {
+    this.file = slice.file();
+    this.counters = counters;
+    // Read before anything is opened, since a failure here leaves nothing to close.
+    DeletionVector deletes = file.deletes();
+    RoaringBitmap deleted = deletes == null ? null : deletes.rows(spec.storage());
+    indexes = file.openIndexes(spec.storage());
+    Candidates ofFile = slice.candidates();
+    if (ofFile == null) {
+      ScanCounters pruned = slice.countsPruning() ? counters : new ScanCounters();
+      ofFile = spec.pruner().prune(file, indexes, pruned);
+    }
+    RoaringBitmap rows = ofFile.rows();
+    if (slice.to() - slice.from() < file.stored().rowCount()) {
+      rows = rows.selectRange(slice.from(), slice.to());
+    }
+    candidates =
+        new Candidates(
+            deleted == null ? rows : RoaringBitmap.andNot(rows, deleted), ofFile.residuals());
+    columns = new FileColumns(spec.storage(), slice, counters);
+    filter = new ResidualFilter(candidates, spec.pruner().conjuncts());
+    inputs =
+        Stream.concat(filter.inputs().stream(), spec.query().resultInputs().stream())
+            .distinct()
+            .toList();
+  }
+
+  public ScanFile file() {
+    return file;
+  }
+
+  /** The slice's candidates that are not deleted. */
+  public Candidates candidates() {
+    return candidates;
+  }
+
+  public FileIndexes indexes() {
+    return indexes;
+  }
+
+  /** Batches of those of the given candidates that pass the filter. */
+  public Cursor passing(RoaringBitmap rows) {
+    return new Cursor(rows, true);
+  }
+
+  /** Batches of the given rows, untested. It works after a close too, and needs another then. */
+  public Cursor fetch(RoaringBitmap rows) {
+    return new Cursor(rows, false);
+  }
+
+  @Override
+  public void close() {
+    if (!isClosed) {
+      isClosed = true;
+      filter.count(file.stored(), counters);
+      indexes.close();
+    }
+    columns.close();
+  }
+
+  /** Steps through some rows of the file in the order of their positions. */
+  public final class Cursor {
+    private final BatchIterator source;
+    private final boolean isFiltered;
+    private int unread;
+    private int[] pending = new int[0];
+    private int pendingCount;
+
+    private Cursor(RoaringBitmap rows, boolean isFiltered) {
+      this.source = rows.getBatchIterator();
+      this.unread = rows.getCardinality();
+      this.isFiltered = isFiltered;
+    }
+
+    /** The next rows, or null at the end. */
+    public @Nullable RowBatch next() {
+      RowBatch passing = null;
+      while (passing == null && (pendingCount > 0 || unread > 0)) {
+        RowBatch batch = nextCandidates();
+        passing = isFiltered ? filter.apply(batch) : batch;
+      }
+      return passing;
+    }
+
+    private RowBatch nextCandidates() {
+      while (pendingCount == 0) {
+        pending = new int[Math.min(BATCH_ROWS, unread)];
+        pendingCount = source.nextBatch(pending);
+        unread -= pendingCount;
+      }
+      int[] positions = pending;
+      int size = columns.fit(inputs, positions, pendingCount);
+      pendingCount -= size;
+      pending = new int[pendingCount];
+      System.arraycopy(positions, size, pending, 0, pendingCount);
+      return new RowBatch(columns, positions, size);
+    }
+  }
+}

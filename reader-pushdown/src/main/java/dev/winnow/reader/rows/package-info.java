@@ -1,0 +1,8 @@
+/**
+ * Reads the candidate rows of files and evaluates the filter on them exactly. Imports prune and
+ * parquet.
+ */
+@NullMarked
+package dev.winnow.reader.rows;
+
+import org.jspecify.annotations.NullMarked;

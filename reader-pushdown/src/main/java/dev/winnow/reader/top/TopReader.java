@@ -1,0 +1,89 @@
+package dev.winnow.reader.top;
+
+import dev.winnow.format.vector.Vector;
+import dev.winnow.format.vector.VectorBuilder;
+import dev.winnow.reader.query.Batch;
+import dev.winnow.reader.query.BatchReader;
+import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.rows.FileScan;
+import dev.winnow.reader.rows.FileSlice;
+import dev.winnow.reader.rows.RowBatch;
+import dev.winnow.reader.rows.ScanSpec;
+import dev.winnow.reader.top.Leaders.Leader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Returns a split's first rows in order. The other columns are read for those rows alone. */
+public final class TopReader implements BatchReader {
+  private static final long MAX_BATCH_BYTES = 64 << 20;
+
+  private record Place(FileScan file, int position) {}
+
+  private record Fetched(List<Vector> vectors, int row) {}
+
+  private final ScanSpec spec;
+  private final List<FileSlice> slices;
+  private final ScanCounters counters;
+  private @Nullable Iterator<Fetched> winners;
+
+  public TopReader(ScanSpec spec, List<FileSlice> slices, ScanCounters counters) {
+    this.spec = spec;
+    this.slices = slices;
+    this.counters = counters;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    if (winners == null) {
+      winners = fetch(TopSearch.run(spec, slices, counters)).iterator();
+    }
+    List<VectorBuilder> columns =
+        spec.query().columns().stream().map(column -> VectorBuilder.of(column.type())).toList();
+    int size = 0;
+    for (long bytes = 0; winners.hasNext() && bytes < MAX_BATCH_BYTES; size++) {
+      Fetched winner = winners.next();
+      bytes = 0;
+      for (int column = 0; column < columns.size(); column++) {
+        columns.get(column).appendRow(winner.vectors().get(column), winner.row());
+        bytes += columns.get(column).usedBytes();
+      }
+    }
+    return size == 0 ? null : new Batch(size, columns.stream().map(VectorBuilder::build).toList());
+  }
+
+  private List<Fetched> fetch(List<Leader> leaders) {
+    Map<FileScan, RoaringBitmap> byFile = new LinkedHashMap<>();
+    for (Leader leader : leaders) {
+      byFile.computeIfAbsent(leader.file(), file -> new RoaringBitmap()).add(leader.position());
+    }
+    Map<Place, Fetched> fetched = new HashMap<>();
+    for (Map.Entry<FileScan, RoaringBitmap> wanted : byFile.entrySet()) {
+      try (FileScan file = wanted.getKey()) {
+        FileScan.Cursor cursor = file.fetch(wanted.getValue());
+        for (RowBatch rows = cursor.next(); rows != null; rows = cursor.next()) {
+          List<Vector> vectors = rows.values(spec.query().columns());
+          for (int row = 0; row < rows.size(); row++) {
+            fetched.put(new Place(file, rows.positions()[row]), new Fetched(vectors, row));
+          }
+        }
+      }
+    }
+    List<Fetched> inOrder = new ArrayList<>();
+    for (Leader leader : leaders) {
+      inOrder.add(Objects.requireNonNull(fetched.get(new Place(leader.file(), leader.position()))));
+    }
+    return inOrder;
+  }
+
+  @Override
+  public void close() {
+    // Each file was closed as soon as it had been read.
+  }
+}
