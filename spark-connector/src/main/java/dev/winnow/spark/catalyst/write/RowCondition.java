@@ -1,0 +1,129 @@
+package dev.winnow.spark.catalyst.write;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.filter.FilterTranslator;
+import dev.winnow.spark.types.SparkTypes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.V2ExpressionUtils;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.classic.ExpressionUtils;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.StructType;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag$;
+
+/** A predicate that names rows of a table, by the names of its columns. */
+public final class RowCondition {
+  private final Column condition;
+  private final String text;
+
+  RowCondition(Expression unresolved, String text) {
+    this(ExpressionUtils.column(unresolved), text);
+  }
+
+  private RowCondition(Column condition, String text) {
+    this.condition = condition;
+    this.text = text;
+  }
+
+  public static RowCondition parse(String sql) {
+    return new RowCondition(functions.expr(sql), sql);
+  }
+
+  /** Whether {@link #of} takes these predicates. */
+  public static boolean canExpress(Predicate[] conjuncts) {
+    return Arrays.stream(conjuncts)
+        .allMatch(part -> V2ExpressionUtils.toCatalyst(part).isDefined());
+  }
+
+  public static RowCondition of(Predicate[] conjuncts) {
+    Expression all =
+        Arrays.stream(conjuncts)
+            .map(part -> V2ExpressionUtils.toCatalyst(part).get())
+            .reduce(And::new)
+            .orElse(Literal.TrueLiteral());
+    return new RowCondition(
+        all,
+        Arrays.stream(conjuncts).map(Predicate::toString).collect(Collectors.joining(" AND ")));
+  }
+
+  /** The filter that passes exactly the table's rows for which the condition is true. */
+  public Filter toFilter(TableVersion table) {
+    LogicalPlan plan = rowsOf(table).where(condition).queryExecution().optimizedPlan();
+    plan = plan instanceof Project project ? project.child() : plan;
+    Filter filter = null;
+    if (plan instanceof LogicalRDD || plan instanceof LocalRelation) {
+      filter = plan instanceof LogicalRDD ? Filter.TRUE : Filter.FALSE;
+    } else if (plan instanceof org.apache.spark.sql.catalyst.plans.logical.Filter where
+        && where.child() instanceof LogicalRDD) {
+      filter = new FilterTranslator(table.schema()).translate(where.condition());
+    }
+    if (filter == null) {
+      throw new IllegalArgumentException(
+          "The condition \"%s\" cannot name rows to remove: it must be deterministic, with no subquery and no user-defined function"
+              .formatted(text));
+    }
+    return filter;
+  }
+
+  /** The names of the top-level columns that the condition reads. */
+  public List<String> columns(TableVersion table) {
+    LogicalPlan plan = rowsOf(table).select(condition).queryExecution().analyzed();
+    return CollectionConverters.asJava(plan.references().toSeq()).stream()
+        .map(a -> a.name())
+        .toList();
+  }
+
+  /** The rows with one more column, whose computation fails for a row outside the condition. */
+  public Dataset<Row> enforcedOn(Dataset<Row> rows, TableVersion table) {
+    List<String> names = columns(table);
+    Column[] values =
+        names.stream()
+            .map(name -> functions.col(QuotingUtils.quoteIdentifier(name)))
+            .toArray(Column[]::new);
+    Column message =
+        functions.concat(
+            functions.lit("A written row has " + names + " = "),
+            functions.struct(values).cast("string"),
+            functions.lit(
+                ", outside the overwritten rows ("
+                    + text
+                    + "); filter the data or widen the condition"));
+    return rows.select(
+        functions.col("*"),
+        functions.when(condition, true).otherwise(functions.raise_error(message)));
+  }
+
+  /** Rows of which the optimizer knows nothing but the columns. */
+  private static Dataset<Row> rowsOf(TableVersion table) {
+    SparkSession spark = SparkSession.active();
+    StructType type =
+        CharVarcharUtils.replaceCharVarcharWithStringInSchema(SparkTypes.toSpark(table));
+    return spark.internalCreateDataFrame(
+        spark.sparkContext().emptyRDD(ClassTag$.MODULE$.<InternalRow>apply(InternalRow.class)),
+        type,
+        false);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.winnow.spark.write;
+
+import dev.winnow.format.vector.StructVector;
+import dev.winnow.spark.catalyst.write.BlockShuffle;
+import dev.winnow.writer.WritePlan;
+import dev.winnow.writer.cut.FileKeys;
+import dev.winnow.writer.cut.KeyRanges;
+import dev.winnow.writer.cut.KeySample;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Writes a query's rows as files. Rows become columns at once, and are shuffled as blocks so that
+ * each partition and bucket reaches one task. One that turns out too large for that is shuffled
+ * again, by key range, from the first shuffle's output: the query itself runs once.
+ */
+final class LoadJob {
+  private static final int MIN_SLOTS = 64;
+  private static final long BLOCK_BYTES = 256 << 10;
+  private static final long MIN_BATCH_BYTES = 2 << 20;
+  private static final long MAX_BATCH_BYTES = 8 << 20;
+  private static final int SAMPLES_PER_RANGE = 256;
+  private static final int MAX_SAMPLES = 1 << 20;
+
+  private final WritePlan plan;
+  private final FileKeys keys;
+  private final int cores;
+  private final List<BlockShuffle> shuffles = new ArrayList<>();
+
+  LoadJob(WritePlan plan, int cores) {
+    this.plan = plan;
+    this.keys = plan.keys();
+    this.cores = cores;
+  }
+
+  /**
+   * Returns the files, or deletes them and throws.
+   *
+   * @param isTrivial whether one task can compute all the rows in next to no time
+   */
+  List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
+    Queue<DataFile> files = new ConcurrentLinkedQueue<>();
+    try {
+      JavaRDD<StructVector> tasks;
+      if (isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0) {
+        tasks = batches(isTrivial ? rows.coalesce(1) : rows, rowType, MIN_BATCH_BYTES);
+      } else {
+        tasks = distribute(rows, rowType);
+      }
+      Jobs.run(tasks, new WriteTask(plan), files::addAll);
+      return List.copyOf(files);
+    } catch (Exception e) {
+      // Spark throws checked exceptions that Java cannot see.
+      plan.deleteFilesAfter(e, List.copyOf(files));
+      throw e;
+    } finally {
+      shuffles.forEach(BlockShuffle::close);
+    }
+  }
+
+  private JavaRDD<StructVector> batches(JavaRDD<InternalRow> rows, StructType type, long bytes) {
+    Schema schema = plan.schema();
+    return rows.mapPartitions(part -> new RowBatches(part, type, schema, bytes));
+  }
+
+  private JavaRDD<StructVector> distribute(JavaRDD<InternalRow> rows, StructType rowType) {
+    FileKeys keys = this.keys;
+    int maxSlots = Math.max(MIN_SLOTS, 4 * cores);
+    int slots = keys.isPartitioned() ? maxSlots : Math.min(maxSlots, keys.bucketCount());
+    long batchBytes = Math.max(MIN_BATCH_BYTES, Math.min(slots * BLOCK_BYTES, MAX_BATCH_BYTES));
+    BlockShuffle byGroup =
+        new BlockShuffle(
+            batches(rows, rowType, batchBytes), batch -> keys.splitByGroup(batch, slots), slots);
+    shuffles.add(byGroup);
+    TaskShares shares = TaskShares.of(byGroup.run(), cores, plan.settings().targetFileSize());
+    JavaRDD<StructVector> whole = byGroup.read(shares.whole());
+    return shares.hot().isEmpty() ? whole : divide(byGroup, shares).union(whole);
+  }
+
+  private JavaRDD<StructVector> divide(BlockShuffle byGroup, TaskShares shares) {
+    FileKeys keys = this.keys;
+    JavaRDD<StructVector> hot = byGroup.readInParts(shares.hot(), shares.hotTasks());
+    long wanted = Math.min(MAX_SAMPLES, (long) SAMPLES_PER_RANGE * shares.hotTasks());
+    int capacity = (int) Math.max(SAMPLES_PER_RANGE, 2 * wanted / hot.getNumPartitions());
+    List<KeySample> samples = new ArrayList<>();
+    Jobs.run(hot, batches -> sample(keys, batches, capacity), samples::add);
+    KeyRanges ranges = new KeyRanges(keys, samples, shares.hotTasks());
+    BlockShuffle byRange = new BlockShuffle(hot, ranges::split, ranges.count());
+    shuffles.add(byRange);
+    return byRange.readEach();
+  }
+
+  private static KeySample sample(FileKeys keys, Iterator<StructVector> batches, int capacity) {
+    KeySample sample = new KeySample(capacity);
+    batches.forEachRemaining(batch -> sample.add(keys, batch));
+    return sample;
+  }
+}

@@ -1,0 +1,38 @@
+package dev.winnow.spark.write;
+
+import dev.winnow.format.vector.StructVector;
+import dev.winnow.format.vector.VectorBuilder;
+import dev.winnow.spark.vector.RowAppender;
+import org.apache.iceberg.Schema;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StructType;
+
+/** Gathers Spark's rows into a batch of about a given size. */
+final class RowBatch {
+  private final VectorBuilder builder;
+  private final RowAppender appender;
+  private final long maxBytes;
+  private long bytes;
+
+  RowBatch(StructType rowType, Schema schema, long maxBytes, int expectedRows) {
+    this.builder = VectorBuilder.of(schema.asStruct());
+    this.appender = new RowAppender(rowType, builder);
+    this.maxBytes = maxBytes;
+    builder.reserve(expectedRows);
+  }
+
+  void add(InternalRow row) {
+    appender.appendStruct(row);
+    // Any row may be huge, so each is counted; asking the builder is the slower way.
+    bytes = row instanceof UnsafeRow sized ? bytes + sized.getSizeInBytes() : builder.usedBytes();
+  }
+
+  boolean isFull() {
+    return bytes >= maxBytes;
+  }
+
+  StructVector build() {
+    return (StructVector) builder.build();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.winnow.spark.write;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.table.StoredTable;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.write.InputQuery;
+import dev.winnow.spark.types.SparkTypes;
+import dev.winnow.writer.WritePlan;
+import dev.winnow.writer.commit.TableCommit;
+import dev.winnow.writer.commit.Transaction;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.V1Write;
+import org.apache.spark.sql.sources.InsertableRelation;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * One append or overwrite. It is a V1 write because that hands over the query, so that {@link
+ * LoadJob} can shuffle columns in place of rows.
+ */
+public final class WinnowWrite implements V1Write {
+  private final StoredTable table;
+  private final TableVersion start;
+  private final TableVersion version;
+  private final WriteOptions options;
+  private final Overwrite overwrite;
+  private final Filter overwritten;
+
+  WinnowWrite(
+      StoredTable table,
+      TableVersion start,
+      TableVersion version,
+      WriteOptions options,
+      Overwrite overwrite) {
+    this.table = table;
+    this.start = start;
+    this.version = version;
+    this.options = options;
+    this.overwrite = overwrite;
+    this.overwritten =
+        overwrite instanceof Overwrite.Where where
+            ? where.condition().toFilter(version)
+            : Filter.TRUE;
+  }
+
+  /** Writes and commits rows that have the table's columns, in its order and types. */
+  public void insert(Dataset<Row> rows) {
+    Transaction transaction = options.transaction();
+    if (transaction != null && transaction.isIn(start)) {
+      return;
+    }
+    InputQuery query =
+        new InputQuery(
+            overwrite instanceof Overwrite.Where where
+                ? where.condition().enforcedOn(rows, version)
+                : rows);
+    int cores = rows.sparkSession().sparkContext().defaultParallelism();
+    LoadJob job = new LoadJob(WritePlan.of(version), cores);
+    StructType rowType = rows.schema();
+    commit(query.run(input -> job.run(input, rowType, query.isTrivial())));
+  }
+
+  @Override
+  public InsertableRelation toInsertableRelation() {
+    return (rows, ignored) -> insert(rows);
+  }
+
+  /** Spark has no V1 form of a dynamic overwrite, so one comes here if the extension is not on. */
+  @Override
+  public BatchWrite toBatch() {
+    return new RowWrite(WritePlan.of(version), SparkTypes.toSpark(version), this::commit);
+  }
+
+  private void commit(List<DataFile> files) {
+    TableCommit commit = new TableCommit(table, start).evolvingTo(version);
+    if (overwrite == Overwrite.Fixed.WRITTEN_PARTITIONS) {
+      commit.overwriting(
+          at -> RowDeletion.REMOVALS.inPartitionsOf(at, version.metadata().spec(), files));
+    } else if (overwrite != Overwrite.Fixed.NOTHING) {
+      commit.overwriting(at -> RowDeletion.REMOVALS.matching(at, overwritten));
+    }
+    if (options.transaction() != null) {
+      commit.once(options.transaction());
+    }
+    if (options.userMetadata() != null) {
+      commit.describedAs(options.userMetadata());
+    }
+    commit.commit(files);
+  }
+
+  @Override
+  public String description() {
+    return "Winnow " + table.location();
+  }
+
+  @Override
+  public String toString() {
+    return description();
+  }
+}

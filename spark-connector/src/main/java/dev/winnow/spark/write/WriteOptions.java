@@ -1,0 +1,127 @@
+package dev.winnow.spark.write;
+
+import dev.winnow.writer.commit.Transaction;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of a write that jobs bring from Parquet and Delta. Names are in any letter case.
+ *
+ * @param dynamicOverwrite absent if the session's setting decides
+ */
+public record WriteOptions(
+    @Nullable Boolean dynamicOverwrite,
+    @Nullable String replaceWhere,
+    boolean mergeSchema,
+    boolean overwriteSchema,
+    @Nullable Transaction transaction,
+    @Nullable String userMetadata) {
+  public static final String OVERWRITE_MODE = "partitionOverwriteMode";
+  public static final String REPLACE_WHERE = "replaceWhere";
+  private static final String MERGE_SCHEMA = "mergeSchema";
+  private static final String OVERWRITE_SCHEMA = "overwriteSchema";
+  private static final String APPLICATION = "txnAppId";
+  private static final String VERSION = "txnVersion";
+  private static final String USER_METADATA = "userMetadata";
+
+  public static final List<String> NAMES =
+      List.of(
+          OVERWRITE_MODE,
+          REPLACE_WHERE,
+          MERGE_SCHEMA,
+          OVERWRITE_SCHEMA,
+          APPLICATION,
+          VERSION,
+          USER_METADATA);
+
+  /** Reads the options above. Others are ignored, unless they look like a slip for one of them. */
+  public static WriteOptions of(Map<String, String> given) {
+    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(given);
+    options.asCaseSensitiveMap().keySet().forEach(WriteOptions::refuseNearMiss);
+    String replaceWhere = options.get(REPLACE_WHERE);
+    Boolean dynamic = choice(options, OVERWRITE_MODE, "dynamic", "static");
+    if (replaceWhere != null && replaceWhere.isBlank()) {
+      throw new IllegalArgumentException(
+          REPLACE_WHERE
+              + " is empty; give a condition, or leave it out to overwrite the whole table");
+    }
+    if (replaceWhere != null && Boolean.TRUE.equals(dynamic)) {
+      throw new IllegalArgumentException(
+          REPLACE_WHERE
+              + " and "
+              + OVERWRITE_MODE
+              + "=dynamic both name the rows to replace; give one");
+    }
+    return new WriteOptions(
+        dynamic,
+        replaceWhere,
+        Boolean.TRUE.equals(choice(options, MERGE_SCHEMA, "true", "false")),
+        Boolean.TRUE.equals(choice(options, OVERWRITE_SCHEMA, "true", "false")),
+        transaction(options.get(APPLICATION), options.get(VERSION)),
+        options.get(USER_METADATA));
+  }
+
+  /** Whether an overwrite of a partitioned table replaces only the partitions that it writes. */
+  public boolean isDynamic() {
+    return dynamicOverwrite != null
+        ? dynamicOverwrite
+        : replaceWhere == null
+            && SQLConf.get()
+                .getConfString(SQLConf.PARTITION_OVERWRITE_MODE().key())
+                .equalsIgnoreCase("dynamic");
+  }
+
+  /** Whether an overwrite may keep some of a table's rows. */
+  public boolean isPartialOverwrite() {
+    return replaceWhere != null || isDynamic();
+  }
+
+  private static @Nullable Boolean choice(
+      CaseInsensitiveStringMap options, String name, String yes, String no) {
+    String value = options.get(name);
+    if (value == null) {
+      return null;
+    }
+    if (!value.strip().equalsIgnoreCase(yes) && !value.strip().equalsIgnoreCase(no)) {
+      throw new IllegalArgumentException(
+          "%s is \"%s\"; use %s or %s".formatted(name, value, yes, no));
+    }
+    return value.strip().equalsIgnoreCase(yes);
+  }
+
+  private static @Nullable Transaction transaction(
+      @Nullable String application, @Nullable String version) {
+    if (application == null && version == null) {
+      return null;
+    }
+    if (application == null || application.isBlank() || version == null) {
+      throw new IllegalArgumentException(
+          APPLICATION + " and " + VERSION + " work together; give both");
+    }
+    try {
+      return new Transaction(application, Long.parseLong(version.strip()));
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(
+          "%s is \"%s\"; use a whole number that grows with each write".formatted(VERSION, version),
+          e);
+    }
+  }
+
+  private static void refuseNearMiss(String given) {
+    // The prefix is dropped because people copy the name of the session's setting.
+    String letters =
+        given.toLowerCase(Locale.ROOT).replaceFirst("^spark\\..*\\.", "").replaceAll("[^a-z]", "");
+    for (String name : NAMES) {
+      if (!name.equalsIgnoreCase(given)
+          && new LevenshteinDistance(2).apply(letters, name.toLowerCase(Locale.ROOT)) >= 0) {
+        throw new IllegalArgumentException(
+            "There is no write option \"%s\"; did you mean \"%s\"?".formatted(given, name));
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.winnow.spark.write;
+
+import dev.winnow.format.vector.StructVector;
+import dev.winnow.writer.TableWriter;
+import dev.winnow.writer.WritePlan;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.util.SerializableFunction;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.executor.CommitDeniedException;
+import org.apache.spark.util.TaskFailureListener;
+
+/**
+ * Writes one task's batches as files. An attempt that fails, or that another beats, leaves none.
+ */
+record WriteTask(WritePlan plan)
+    implements SerializableFunction<Iterator<StructVector>, List<DataFile>> {
+  @Override
+  public List<DataFile> apply(Iterator<StructVector> batches) {
+    TaskContext task = TaskContext.get();
+    TableWriter writer = new TableWriter(plan, new TaskWorkspace(task));
+    task.addTaskFailureListener((TaskFailureListener) (context, error) -> writer.abort());
+    batches.forEachRemaining(writer::write);
+    List<DataFile> files = writer.finish();
+    if (!SparkEnv.get()
+        .outputCommitCoordinator()
+        .canCommit(
+            task.stageId(), task.stageAttemptNumber(), task.partitionId(), task.attemptNumber())) {
+      throw WriteTask.<RuntimeException>denied(task);
+    }
+    var metrics = task.taskMetrics().outputMetrics();
+    metrics.setRecordsWritten(files.stream().mapToLong(DataFile::recordCount).sum());
+    metrics.setBytesWritten(files.stream().mapToLong(DataFile::fileSizeInBytes).sum());
+    return files;
+  }
+
+  /** Spark does not count this exception as a failure. To Java it is a checked one. */
+  @SuppressWarnings("unchecked")
+  private static <E extends Exception> E denied(TaskContext task) throws E {
+    throw (E)
+        new CommitDeniedException(
+            "Another attempt has written these rows, or the job has ended",
+            task.stageId(),
+            task.partitionId(),
+            task.attemptNumber());
+  }
+}

@@ -1,0 +1,116 @@
+package dev.winnow.writer;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.parquet.Codec;
+import dev.winnow.format.vector.RowSorter;
+import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.StructVector;
+import dev.winnow.format.vector.Vector;
+import dev.winnow.writer.batch.Piece;
+import dev.winnow.writer.batch.RowSizes;
+import dev.winnow.writer.cut.Cuts;
+import dev.winnow.writer.cut.FileKeys;
+import dev.winnow.writer.index.SidecarWriter;
+import dev.winnow.writer.parquet.DataFileOptions;
+import dev.winnow.writer.parquet.DataFileWriter;
+import dev.winnow.writer.parquet.WrittenFile;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionData;
+
+/** Writes rows that are in memory: for each partition and bucket, files with disjoint ranges. */
+final class GroupWriter {
+  private final WritePlan plan;
+  private final FileKeys keys;
+  private final ColumnEncoder encoder;
+  private final FileSizes fileSizes;
+  private final DataFileOptions options;
+  private final List<DataFile> files = new ArrayList<>();
+  private final List<String> begun = new ArrayList<>();
+
+  GroupWriter(WritePlan plan) {
+    this.plan = plan;
+    this.keys = plan.keys();
+    this.encoder = new ColumnEncoder(plan.settings());
+    this.fileSizes = new FileSizes(plan.settings());
+    this.options =
+        new DataFileOptions(
+            plan.layout().granularity(),
+            Codec.named(plan.settings().compression()),
+            plan.layout().keyColumns().stream()
+                .map(Term.Column::fieldId)
+                .collect(Collectors.toSet()));
+  }
+
+  List<DataFile> files() {
+    return List.copyOf(files);
+  }
+
+  /** The location of every data file so far, finished or not. */
+  List<String> begun() {
+    return begun;
+  }
+
+  void write(StructVector batch) {
+    List<SortKey> groups = keys.group(batch);
+    int[] order = RowSorter.order(groups, batch.size());
+    for (int start = 0, end; start < order.length; start = end) {
+      end = Cuts.endOfRun(groups, order, start);
+      PartitionData partition = keys.partition(groups, order[start]);
+      int bucket = keys.bucket(groups, order[start]);
+      writeGroup(Piece.take(batch, Arrays.copyOfRange(order, start, end)), partition, bucket);
+    }
+  }
+
+  private void writeGroup(StructVector group, PartitionData partition, int bucket) {
+    long bytes = RowSizes.total(group);
+    if (bytes <= plan.settings().targetFileSize()) {
+      writeFile(group, partition, bucket);
+      return;
+    }
+    long[] sizes = RowSizes.each(group);
+    int[] order = RowSorter.order(List.of(), group.size());
+    long limit = fileSizes.bytesOfRowsPerFile(group, order, sizes);
+    List<SortKey> range = keys.isEmpty() || bytes <= limit ? List.of() : keys.range(group);
+    RowSorter.sort(range, order);
+    int start = 0;
+    for (int end : Cuts.ends(range, order, sizes, limit)) {
+      int[] rows = Arrays.copyOfRange(order, start, end);
+      // Back in the order of arrival, which ties keep and which reads memory in sequence.
+      Arrays.sort(rows);
+      writeFile(Piece.take(group, rows), partition, bucket);
+      start = end;
+    }
+  }
+
+  private void writeFile(StructVector rows, PartitionData partition, int bucket) {
+    List<SortKey> sortKeys = keys.withinFile(rows);
+    int[] order = RowSorter.order(sortKeys, rows.size());
+    List<Vector> columns = new ArrayList<>();
+    for (int i = 0; i < rows.fields().size(); i++) {
+      // Encoding comes first: it reads values in sequence, and leaves only codes to be moved.
+      Vector encoded = encoder.encode(plan.schema().columns().get(i), rows.fields().get(i));
+      columns.add(sortKeys.isEmpty() ? encoded : encoded.take(order, order.length));
+    }
+    String location = plan.location() + "/data/" + DataFileName.create(plan.layout().id(), bucket);
+    begun.add(location);
+    WrittenFile written =
+        DataFileWriter.write(plan.storage(), location, plan.schema(), columns, options);
+    SidecarWriter.write(plan.indexes(), written.file(), plan.schema(), columns);
+    fileSizes.observe(RowSizes.total(rows), written.file().size());
+    files.add(
+        DataFiles.builder(plan.spec())
+            .withPath(location)
+            .withFormat(FileFormat.PARQUET)
+            .withPartition(partition)
+            .withFileSizeInBytes(written.file().size())
+            .withMetrics(written.metrics())
+            .build());
+  }
+}

@@ -1,0 +1,82 @@
+package dev.winnow.writer.commit;
+
+import dev.winnow.format.table.TableVersion;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.CheckCompatibility;
+
+/** Compares the version at which a write began with the one that its commit would follow. */
+final class Conflicts {
+  private Conflicts() {}
+
+  /**
+   * The latest metadata with the write's own change of schema, if its files still fit the table.
+   *
+   * @param written the version whose schema the files have
+   */
+  static TableMetadata rebase(TableVersion start, TableVersion written, TableVersion latest) {
+    TableMetadata metadata = latest.metadata();
+    // A replaced table keeps its identity, but none of its field ids.
+    if (!metadata.uuid().equals(start.metadata().uuid())
+        || start.schema().columns().stream()
+            .allMatch(old -> latest.schema().findField(old.fieldId()) == null)) {
+      throw new ConcurrentWriteException(latest.location(), "replaced the whole");
+    }
+    if (!written.schema().sameSchema(start.schema())) {
+      return withSchema(start, written, latest);
+    }
+    if (metadata.currentSchemaId() != start.metadata().currentSchemaId()) {
+      List<String> errors =
+          CheckCompatibility.writeCompatibilityErrors(latest.schema(), written.schema(), false);
+      if (!errors.isEmpty()) {
+        throw new ConcurrentWriteException(latest.location(), "changed the columns " + errors);
+      }
+    }
+    return metadata;
+  }
+
+  private static TableMetadata withSchema(
+      TableVersion start, TableVersion written, TableVersion latest) {
+    Map<String, String> changed = new HashMap<>(written.metadata().properties());
+    changed.entrySet().removeAll(start.metadata().properties().entrySet());
+    TableMetadata metadata = latest.metadata();
+    if (latest.schema().sameSchema(written.schema())
+        && metadata.properties().entrySet().containsAll(changed.entrySet())) {
+      return metadata;
+    }
+    boolean isUntouched =
+        metadata.currentSchemaId() == start.metadata().currentSchemaId()
+            && metadata.lastColumnId() == start.metadata().lastColumnId()
+            && changed.keySet().stream()
+                .allMatch(
+                    key ->
+                        Objects.equals(
+                            metadata.properties().get(key),
+                            start.metadata().properties().get(key)));
+    if (!isUntouched) {
+      throw new ConcurrentWriteException(latest.location(), "changed the columns");
+    }
+    return TableMetadata.buildFrom(metadata)
+        .setCurrentSchema(written.schema(), written.metadata().lastColumnId())
+        .setProperties(changed)
+        .build();
+  }
+
+  /** False if the commits between the two versions, if any, only rewrote files. */
+  static boolean mayDifferInRows(TableVersion start, TableVersion latest) {
+    Snapshot first = start.snapshot();
+    Snapshot snapshot = latest.snapshot();
+    while (first != null && snapshot != null && snapshot.snapshotId() != first.snapshotId()) {
+      if (!DataOperations.REPLACE.equals(snapshot.operation()) || snapshot.parentId() == null) {
+        return true;
+      }
+      snapshot = latest.metadata().snapshot(snapshot.parentId());
+    }
+    return (first == null) != (snapshot == null);
+  }
+}
