@@ -41,15 +41,15 @@ public enum Codec {
     return Math.addExact(size, size / 6 + 128);
   }
 
-  /** Compresses to the start of the target, and returns the size. */
-  public int compress(byte[] source, int start, int length, byte[] target) throws IOException {
+  /** Compresses the start of one array to the start of another, and returns the size. */
+  public int compress(byte[] source, int length, boolean isText, byte[] target) throws IOException {
     return switch (this) {
-      case UNCOMPRESSED -> copy(source, start, length, target, 0);
-      case SNAPPY -> Snappy.compress(source, start, length, target, 0);
-      case GZIP -> gzip(source, start, length, target);
-      case ZSTD -> ZstdFrames.compress(source, start, length, target);
+      case UNCOMPRESSED -> copy(source, 0, length, target, 0);
+      case SNAPPY -> Snappy.compress(source, 0, length, target, 0);
+      case GZIP -> gzip(source, length, target);
+      case ZSTD -> ZstdFrames.compress(source, length, isText, target);
       case LZ4_RAW ->
-          LZ4Factory.fastestInstance().fastCompressor().compress(source, start, length, target, 0);
+          LZ4Factory.fastestInstance().fastCompressor().compress(source, 0, length, target, 0);
       case LZ4 -> throw new UnsupportedOperationException("LZ4 is written as LZ4_RAW");
     };
   }
@@ -80,10 +80,10 @@ public enum Codec {
     return length;
   }
 
-  private static int gzip(byte[] source, int start, int length, byte[] target) throws IOException {
+  private static int gzip(byte[] source, int length, byte[] target) throws IOException {
     ByteArrayOutputStream zipped = new ByteArrayOutputStream();
     try (OutputStream out = new GZIPOutputStream(zipped)) {
-      out.write(source, start, length);
+      out.write(source, 0, length);
     }
     return copy(zipped.toByteArray(), 0, zipped.size(), target, 0);
   }

@@ -2,6 +2,9 @@ package dev.winnow.format.parquet;
 
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
 
 /**
  * Zstandard frames. A raw frame holds its content as it is: any zstd decoder reads it, and ours
@@ -17,11 +20,15 @@ public final class ZstdFrames {
   private static final int MAGIC = 0xFD2FB528;
   private static final byte SINGLE_SEGMENT_WITH_SIZE = (byte) 0xA0;
 
-  // Making a context costs more than coding a page.
-  private static final ThreadLocal<ZstdCompressCtx> COMPRESSOR =
-      ThreadLocal.withInitial(() -> new ZstdCompressCtx().setLevel(1));
-  private static final ThreadLocal<ZstdDecompressCtx> DECOMPRESSOR =
-      ThreadLocal.withInitial(ZstdDecompressCtx::new);
+  /** Shorter matches save little in strings, and slow both directions by up to a third. */
+  private static final int TEXT_MATCH = 7;
+
+  private static final int DEFAULT_MATCH = 0;
+
+  // Making a context costs more than coding a page. They hold native memory that nothing frees,
+  // so they are pooled, and not left behind by each thread that ends.
+  private static final Deque<ZstdCompressCtx> COMPRESSORS = new ConcurrentLinkedDeque<>();
+  private static final Deque<ZstdDecompressCtx> DECOMPRESSORS = new ConcurrentLinkedDeque<>();
 
   private ZstdFrames() {}
 
@@ -39,12 +46,25 @@ public final class ZstdFrames {
         && LittleEndian.getInt(frame, start + 8) >>> Byte.SIZE == lastRawBlock(size);
   }
 
-  static int compress(byte[] source, int start, int length, byte[] target) {
-    return COMPRESSOR.get().compressByteArray(target, 0, target.length, source, start, length);
+  static int compress(byte[] source, int length, boolean isText, byte[] target) {
+    ZstdCompressCtx context =
+        Objects.requireNonNullElseGet(COMPRESSORS.poll(), ZstdCompressCtx::new);
+    try {
+      context.setLevel(1).setMinMatch(isText ? TEXT_MATCH : DEFAULT_MATCH);
+      return context.compressByteArray(target, 0, target.length, source, 0, length);
+    } finally {
+      COMPRESSORS.push(context);
+    }
   }
 
   static int decompress(byte[] source, int start, int length, byte[] target, int at, int size) {
-    return DECOMPRESSOR.get().decompressByteArray(target, at, size, source, start, length);
+    ZstdDecompressCtx context =
+        Objects.requireNonNullElseGet(DECOMPRESSORS.poll(), ZstdDecompressCtx::new);
+    try {
+      return context.decompressByteArray(target, at, size, source, start, length);
+    } finally {
+      DECOMPRESSORS.push(context);
+    }
   }
 
   private static int lastRawBlock(int size) {

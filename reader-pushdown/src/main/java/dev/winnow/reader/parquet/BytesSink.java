@@ -33,13 +33,11 @@ final class BytesSink extends ValueSink {
       page.locate(picks, starts, lengths, at);
     }
     byte[] source = page.plain().bytes();
-    long total = 0;
-    for (int i = at; i < end; i++) {
-      total += lengths[i];
-    }
+
     int first = starts[at];
     int span = starts[end - 1] + lengths[end - 1] - first;
-    if (span <= 2 * (total + (long) Integer.BYTES * picks.count())) {
+    int total = picks.isRange() ? span : totalLength(at, end);
+    if (span / 2 <= total) {
       reserveData(span, end);
       System.arraycopy(source, first, data, used, span);
       int shift = used - first;
@@ -48,13 +46,21 @@ final class BytesSink extends ValueSink {
       }
       used += span;
     } else {
-      reserveData((int) total, end);
+      reserveData(total, end);
       for (int i = at; i < end; i++) {
         System.arraycopy(source, starts[i], data, used, lengths[i]);
         starts[i] = used;
         used += lengths[i];
       }
     }
+  }
+
+  private int totalLength(int from, int to) {
+    int total = 0;
+    for (int i = from; i < to; i++) {
+      total += lengths[i];
+    }
+    return total;
   }
 
   private void locateFixed(PageValues page, Picks picks, int at) {

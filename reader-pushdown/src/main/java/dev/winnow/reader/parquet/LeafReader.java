@@ -11,12 +11,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one Parquet column: a value for each row or, in a list, for each element. */
 final class LeafReader {
+  private static final int GUESS_LIMIT = 1 << 17;
+
   private record DictionaryKey(StoredFile file, long offset, Type type) {}
 
   private final FileInput input;
@@ -34,9 +35,6 @@ final class LeafReader {
   // Held here so that callers see one instance, whatever the cache evicts.
   private @Nullable Page dictionaryPage;
   private @Nullable Vector dictionary;
-
-  private int[] valuePositions = new int[0];
-  private boolean[] isNull = new boolean[0];
 
   LeafReader(
       FileInput input,
@@ -83,7 +81,7 @@ final class LeafReader {
     List<Vector> pieces = new ArrayList<>(1);
     int index = table.find(rows[0], 0);
     Page.Form form = table.get(index).form();
-    ValueSink sink = sinkFor(form, count);
+    ValueSink sink = sinkFor(form, expectedValues(table.get(index), count));
     for (int from = 0; from < count; index++) {
       index = table.find(rows[from], index);
       Page page = table.get(index);
@@ -97,14 +95,26 @@ final class LeafReader {
         fetcher.prefetch(table, index, rows, to, count);
         load(page);
       }
-      Picks picks = new Picks(rows, from, to, page.firstRow());
-      append(leaf.repetition() == 0 ? picks : pageLevels.entriesOf(picks), sink);
+      Picks entries = pageLevels.entriesOf(new Picks(rows, from, to, page.firstRow()));
+      if (levels != null) {
+        levels.append(pageLevels, entries);
+      }
+      pageLevels.append(entries, pageValues, sink);
       boolean rowGoesOn =
           index + 1 < table.size() && table.get(index + 1).firstRow() == rows[to - 1];
       from = rowGoesOn ? to - 1 : to;
     }
     pieces.add(finish(sink));
     return pieces.size() == 1 ? pieces.get(0) : concatenate(pieces);
+  }
+
+  /** A guess from the first page, which spares a list most of the copies of growing. */
+  private int expectedValues(Page page, int rows) {
+    if (leaf.repetition() == 0) {
+      return rows;
+    }
+    long values = (long) rows * page.valueCount() / Math.max(1, page.endRow() - page.firstRow());
+    return (int) Math.min(GUESS_LIMIT, values + values / 8);
   }
 
   private static boolean isSame(@Nullable Page page, @Nullable Page other) {
@@ -117,36 +127,6 @@ final class LeafReader {
     int valuesStart = pageLevels.load(page, body);
     pageValues.load(page.form(), body.from(valuesStart), pageLevels.valueCount());
     loaded = page;
-  }
-
-  private void append(Picks entries, ValueSink sink) {
-    if (levels != null) {
-      levels.append(pageLevels, entries);
-    }
-    if (pageLevels.isAllDefined()) {
-      sink.append(pageValues, entries);
-      return;
-    }
-    if (isNull.length < entries.count()) {
-      isNull = new boolean[entries.count() + entries.count() / 2];
-      valuePositions = new int[isNull.length];
-    }
-    int[] definitions = pageLevels.definitions();
-    int[] valuesBefore = pageLevels.valuesBefore();
-    int belowDefined = leaf.definition() - 1;
-    int belowPresent = leaf.presence() - 1;
-    int values = 0;
-    int count = 0;
-    // Each entry is written, and kept only if it counts: a null or empty list has no element.
-    for (int i = entries.from(); i < entries.to(); i++) {
-      int entry = entries.positions()[i] - entries.base();
-      int isValue = (belowDefined - definitions[entry]) >>> 31;
-      valuePositions[values] = valuesBefore[entry];
-      isNull[count] = isValue == 0;
-      values += isValue;
-      count += (belowPresent - definitions[entry]) >>> 31;
-    }
-    sink.append(pageValues, new Picks(valuePositions, 0, values, 0), isNull, count);
   }
 
   private ValueSink sinkFor(Page.Form form, int capacity) {
@@ -170,7 +150,7 @@ final class LeafReader {
     PageValues values = new PageValues(leaf);
     values.load(page.form(), new PageFetcher(input).fetch(page), count);
     ValueSink sink = ValueSink.plain(leaf, count);
-    sink.append(values, new Picks(IntStream.range(0, count).toArray(), 0, count, 0));
+    sink.append(values, Picks.all(count));
     return finish(sink);
   }
 

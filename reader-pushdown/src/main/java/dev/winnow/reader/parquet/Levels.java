@@ -3,7 +3,10 @@ package dev.winnow.reader.parquet;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The levels of the entries that a leaf last read, which give the shape of all above it. */
+/**
+ * The levels of the entries that a leaf last read, which give the shape of all above it. Loops use
+ * sign bits for comparisons, because nulls and list lengths would mislead a branch.
+ */
 final class Levels {
   private final FileField leaf;
   private int[] repetitions = new int[0];
@@ -37,20 +40,19 @@ final class Levels {
 
   /** Which of the {@code size} values of a group above the leaf are null. */
   boolean @Nullable [] nullsOf(FileField group, int size) {
-    if (group.definition() == group.presence()) {
+    int repetition = group.repetition();
+    int presence = group.presence();
+    int definition = group.definition();
+    if (!hasDefinitionIn(presence, definition)) {
       return null;
     }
-    boolean[] nulls = null;
+    boolean[] nulls = new boolean[size + 1];
     int row = 0;
     for (int i = 0; i < count; i++) {
-      if (repetitions[i] <= group.repetition() && definitions[i] >= group.presence()) {
-        if (definitions[i] < group.definition()) {
-          nulls = nulls == null ? new boolean[size] : nulls;
-          nulls[row] = true;
-        }
-        row++;
-      }
+      nulls[row] = definitions[i] < definition;
+      row += ((repetitions[i] - repetition - 1) & (presence - 1 - definitions[i])) >>> 31;
     }
+    nulls[size] = false;
     return nulls;
   }
 
@@ -62,13 +64,20 @@ final class Levels {
     int[] offsets = new int[size + 1];
     int row = 0;
     int elements = 0;
-    // Sign bits stand for the comparisons, because list lengths would mislead a branch.
     for (int i = 0; i < count; i++) {
       row += ((repetitions[i] - repetition - 1) & (presence - 1 - definitions[i])) >>> 31;
       elements += ((repetitions[i] - repetition - 2) & (definition - definitions[i])) >>> 31;
       offsets[row] = elements;
     }
     return offsets;
+  }
+
+  private boolean hasDefinitionIn(int from, int to) {
+    int signs = 0;
+    for (int i = 0; i < count; i++) {
+      signs |= (definitions[i] - to) & (from - 1 - definitions[i]);
+    }
+    return signs < 0;
   }
 
   private void copy(int[] source, Picks entries, int[] target) {

@@ -3,7 +3,11 @@ package dev.winnow.reader.parquet;
 import dev.winnow.format.parquet.LittleEndian;
 import java.util.Objects;
 
-/** The levels of the current page. They are not decoded where a page has no null and no list. */
+/**
+ * The levels of the current page, which lead from rows to entries and from entries to values. They
+ * are not decoded where a page has no null and no list. Loops use sign bits for comparisons,
+ * because nulls and list lengths would mislead a branch.
+ */
 final class PageLevels {
   private final FileField leaf;
   private final HybridDecoder decoder = new HybridDecoder();
@@ -11,7 +15,13 @@ final class PageLevels {
   private int[] rowStarts = new int[0];
   private int[] definitions = new int[0];
   private int[] valuesBefore = new int[0];
-  private int[] entries = new int[0];
+  private int[] pickedEntries = new int[0];
+  private int[] pickedValues = new int[0];
+  private boolean[] isNull = new boolean[0];
+
+  /** 0, 1, 2 and so on, so that a range needs no positions of its own. */
+  private int[] ascending = new int[0];
+
   private boolean isAllDefined;
   private int rowCount;
   private int valueCount;
@@ -54,11 +64,6 @@ final class PageLevels {
     return definitions;
   }
 
-  /** For each entry, the values that the page holds before it. */
-  int[] valuesBefore() {
-    return valuesBefore;
-  }
-
   /** The entries that are not null. */
   int valueCount() {
     return valueCount;
@@ -73,17 +78,62 @@ final class PageLevels {
     return repetitions[0] != 0;
   }
 
-  /** The entries of rows of a column in a list. */
   Picks entriesOf(Picks rows) {
+    if (leaf.repetition() == 0) {
+      return rows;
+    }
     Objects.checkIndex(rows.last(), rowCount);
+    if (rows.isRange()) {
+      return new Picks(ascending, rowStarts[rows.first()], rowStarts[rows.last() + 1], 0);
+    }
     int count = 0;
     for (int i = rows.from(); i < rows.to(); i++) {
       int row = rows.positions()[i] - rows.base();
       for (int entry = rowStarts[row]; entry < rowStarts[row + 1]; entry++) {
-        entries[count++] = entry;
+        pickedEntries[count++] = entry;
       }
     }
-    return new Picks(entries, 0, count, 0);
+    return new Picks(pickedEntries, 0, count, 0);
+  }
+
+  /** Appends a value or a null for each entry, except those of null and empty lists. */
+  void append(Picks entries, PageValues values, ValueSink sink) {
+    if (isAllDefined) {
+      sink.append(values, entries);
+    } else if (entries.isRange()) {
+      int end = entries.last() + 1;
+      Picks range = new Picks(ascending, valuesBefore[entries.first()], valuesBefore[end], 0);
+      sink.append(values, range, isNull, markNulls(entries.first(), end));
+    } else {
+      appendScattered(entries, values, sink);
+    }
+  }
+
+  private int markNulls(int first, int end) {
+    int defined = leaf.definition();
+    int belowPresent = leaf.presence() - 1;
+    int count = 0;
+    for (int entry = first; entry < end; entry++) {
+      isNull[count] = definitions[entry] < defined;
+      count += (belowPresent - definitions[entry]) >>> 31;
+    }
+    return count;
+  }
+
+  private void appendScattered(Picks entries, PageValues values, ValueSink sink) {
+    int belowDefined = leaf.definition() - 1;
+    int belowPresent = leaf.presence() - 1;
+    int picked = 0;
+    int count = 0;
+    for (int i = entries.from(); i < entries.to(); i++) {
+      int entry = entries.positions()[i] - entries.base();
+      int isValue = (belowDefined - definitions[entry]) >>> 31;
+      pickedValues[picked] = valuesBefore[entry];
+      isNull[count] = isValue == 0;
+      picked += isValue;
+      count += (belowPresent - definitions[entry]) >>> 31;
+    }
+    sink.append(values, new Picks(pickedValues, 0, picked, 0), isNull, count);
   }
 
   /** A negative size says that it is written in front, as in a V1 page. */
@@ -97,11 +147,7 @@ final class PageLevels {
   }
 
   private void decodeRepetitions(int count) {
-    if (repetitions.length < count) {
-      repetitions = new int[count + count / 8];
-      rowStarts = new int[repetitions.length + 1];
-      entries = new int[repetitions.length];
-    }
+    reserve(count);
     decoder.decode(0, count, repetitions, 0);
     int rows = 1;
     for (int i = 1; i < count; i++) {
@@ -113,17 +159,33 @@ final class PageLevels {
   }
 
   private void decodeDefinitions(int count) {
-    if (definitions.length < count) {
-      definitions = new int[count + count / 8];
-      valuesBefore = new int[definitions.length];
-    }
+    reserve(count);
     decoder.decode(0, count, definitions, 0);
-    int below = leaf.definition() - 1;
+    int belowDefined = leaf.definition() - 1;
     int values = 0;
     for (int i = 0; i < count; i++) {
       valuesBefore[i] = values;
-      values += (below - definitions[i]) >>> 31;
+      values += (belowDefined - definitions[i]) >>> 31;
     }
+    valuesBefore[count] = values;
     valueCount = values;
+  }
+
+  private void reserve(int entries) {
+    if (entries < definitions.length) {
+      return;
+    }
+    int capacity = entries + 1;
+    if (leaf.repetition() > 0) {
+      capacity += entries / 8;
+      repetitions = new int[capacity];
+      rowStarts = new int[capacity];
+      pickedEntries = new int[capacity];
+    }
+    definitions = new int[capacity];
+    valuesBefore = new int[capacity];
+    pickedValues = new int[capacity];
+    isNull = new boolean[capacity];
+    ascending = Picks.all(capacity).positions();
   }
 }

@@ -1,6 +1,7 @@
 package dev.winnow.writer.parquet;
 
 import dev.winnow.format.parquet.PageEntry;
+import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.format.vector.Vector;
 import java.io.IOException;
@@ -54,7 +55,7 @@ final class ChunkWriter {
         new PageHeader()
             .setType(PageType.DICTIONARY_PAGE)
             .setDictionary_page_header(new DictionaryPageHeader(size, Encoding.PLAIN));
-    pages.add(pageWriter.write(header, body, 0, size));
+    pages.add(pageWriter.write(header, body, dictionary instanceof BytesVector, 0, size));
   }
 
   /** Returns how many rows the page took. */
@@ -72,7 +73,7 @@ final class ChunkWriter {
         new PageHeader()
             .setType(PageType.DATA_PAGE)
             .setData_page_header(new DataPageHeader(entries, encoding, Encoding.RLE, Encoding.RLE));
-    pages.add(pageWriter.write(header, body, rows, entries));
+    pages.add(pageWriter.write(header, body, leaf.values() instanceof BytesVector, rows, entries));
     return rows;
   }
 

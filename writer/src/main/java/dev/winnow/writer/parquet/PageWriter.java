@@ -12,8 +12,10 @@ import org.apache.parquet.format.Util;
 
 /** Compresses the pages of one column, where that pays, and writes them with their headers. */
 final class PageWriter {
-  /** A page is expanded on each read, so it stays raw unless it shrinks to this share. */
-  private static final double WORTHWHILE_SHARE = 0.67;
+  // A page stays raw unless it shrinks to this share. Expanding a number takes about ten times as
+  // long as reading it raw; a string loses more bytes for the same time.
+  private static final double WORTHWHILE_FOR_NUMBERS = 0.5;
+  private static final double WORTHWHILE_FOR_TEXT = 0.75;
 
   private static final int LEAST_COMPRESSED_BYTES = 128;
   private static final int LONGEST_PAUSE = 32;
@@ -31,9 +33,9 @@ final class PageWriter {
   }
 
   /** Fills in the header's sizes and checksum. */
-  PageEntry write(PageHeader header, PageBuffer body, int rowCount, int valueCount)
+  PageEntry write(PageHeader header, PageBuffer body, boolean isText, int rowCount, int valueCount)
       throws IOException {
-    int storedSize = store(body);
+    int storedSize = store(body, isText);
     header.setUncompressed_page_size(body.size()).setCompressed_page_size(storedSize);
     header.setCrc(Seal.checksum(stored.bytes(), 0, storedSize));
     headerBytes.reset();
@@ -49,16 +51,16 @@ final class PageWriter {
   }
 
   /** After each trial that fails, twice as many pages go by untried. */
-  private int store(PageBuffer body) throws IOException {
+  private int store(PageBuffer body, boolean isText) throws IOException {
     int size = body.size();
     stored.clear();
     stored.extend(Codec.maxCompressedSize(size));
     if (codec != Codec.ZSTD || size > ZstdFrames.RAW_LIMIT) {
-      return codec.compress(body.bytes(), 0, size, stored.bytes());
+      return codec.compress(body.bytes(), size, isText, stored.bytes());
     }
     if (size >= LEAST_COMPRESSED_BYTES && --pagesUntilTrial < 0) {
-      int compressedSize = codec.compress(body.bytes(), 0, size, stored.bytes());
-      if (compressedSize <= size * WORTHWHILE_SHARE) {
+      int compressedSize = codec.compress(body.bytes(), size, isText, stored.bytes());
+      if (compressedSize <= size * (isText ? WORTHWHILE_FOR_TEXT : WORTHWHILE_FOR_NUMBERS)) {
         pause = 0;
         pagesUntilTrial = 0;
         return compressedSize;
