@@ -27,7 +27,7 @@ public final class PartitionValues {
   /** One row of a spec's partition values, as Iceberg stores it. */
   public static PartitionData tuple(PartitionSpec spec, List<Vector> values, int row) {
     PartitionData partition = new PartitionData(spec.partitionType());
-    for (int i = 0; i < values.size(); i++) {
+    for (int i = 0; i < spec.fields().size(); i++) {
       Value value = values.get(i).value(row);
       Type type = spec.partitionType().fields().get(i).type();
       partition.set(i, value == null ? null : IcebergValues.toJava(type, value));
