@@ -1,6 +1,7 @@
 package dev.winnow.reader;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.ValueKind;
@@ -102,7 +103,33 @@ public final class Estimates {
 
   /** Whether the scan is cheap, and its whole result is sure to be small. */
   public boolean isTiny() {
-    return maxRows() <= TINY_ROWS && maxRows() * rowBytes() <= TINY_BYTES && isCheap();
+    return hasSmallResult() && isCheap();
+  }
+
+  /** Whether a split of the scan is sure to return little, however much it reads. */
+  public boolean hasSmallResult() {
+    long rows = maxRows();
+    Aggregation aggregation = query.aggregation();
+    if (rows > TINY_ROWS && aggregation != null) {
+      List<Term.Column> keys =
+          aggregation.keys().stream().flatMap(key -> key.inputs().stream()).distinct().toList();
+      rows = 0;
+      for (int file = 0; file < files.size() && rows <= TINY_ROWS; file++) {
+        rows += maxGroups(files.get(file), keys);
+      }
+    }
+    return rows <= TINY_ROWS && rows * rowBytes() <= TINY_BYTES;
+  }
+
+  private long maxGroups(PlannedFile file, List<Term.Column> keys) {
+    double groups = 1;
+    try (FileIndexes indexes = file.file().openIndexes(table.storage())) {
+      for (Term.Column key : keys) {
+        Integer distinct = indexes.distinctCount(key);
+        groups *= distinct == null ? file.maxRows() : distinct + 1;
+      }
+    }
+    return (long) Math.min(groups, file.maxRows());
   }
 
   private double pagesUntilLimit(double certainShare) {

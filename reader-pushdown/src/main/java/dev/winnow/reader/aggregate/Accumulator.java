@@ -1,5 +1,7 @@
 package dev.winnow.reader.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
@@ -12,7 +14,14 @@ interface Accumulator {
     Type result = call.resultType();
     return switch (call.function()) {
       case COUNT -> new Counts();
-      case SUM -> result.typeId() == Type.TypeID.DOUBLE ? new FloatSums() : new ExactSums();
+      case SUM -> {
+        if (result.typeId() == Type.TypeID.DOUBLE) {
+          yield new FloatSums();
+        }
+        yield ValueKind.of(requireNonNull(call.argument()).type()) == ValueKind.LONG
+            ? new ExactSums()
+            : new WideSums();
+      }
       case MIN, MAX -> {
         boolean isMax = call.function() == Aggregation.Function.MAX;
         yield ValueKind.of(result) == ValueKind.LONG

@@ -1,7 +1,6 @@
 package dev.winnow.reader.query;
 
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.value.ValueKind;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -28,7 +27,10 @@ public record Aggregation(List<Term> keys, List<Call> calls) implements Serializ
 
   /** A function of a term. {@code COUNT} with no term counts rows. */
   public record Call(Function function, @Nullable Term argument) implements Serializable {
-    /** A sum is a DOUBLE for floats, and otherwise a 38-digit decimal that cannot overflow. */
+    /**
+     * A sum is a DOUBLE for floats, and otherwise an exact wide decimal. Only a sum of wide
+     * decimals can pass 38 digits, and is then just some value that does.
+     */
     public Type resultType() {
       if (function == Function.COUNT) {
         return Types.LongType.get();
@@ -44,14 +46,12 @@ public record Aggregation(List<Term> keys, List<Call> calls) implements Serializ
       };
     }
 
-    /** Anything can be counted; decimals past 18 digits cannot be summed. */
+    /** Anything can be counted; the other functions need an atomic argument. */
     public boolean isSupported() {
       if (function == Function.COUNT) {
         return true;
       }
-      return argument != null
-          && argument.type().isPrimitiveType()
-          && (function != Function.SUM || ValueKind.of(argument.type()) == ValueKind.LONG);
+      return argument != null && argument.type().isPrimitiveType();
     }
   }
 

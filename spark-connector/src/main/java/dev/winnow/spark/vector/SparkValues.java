@@ -178,12 +178,19 @@ public final class SparkValues {
         : Arrays.copyOfRange(data, start, start + length);
   }
 
+  /** Whether the {@link WideDecimal} at an offset is its {@link #lowBits}. */
+  public static boolean fitsLong(byte[] data, int start) {
+    return (ByteBuffer.wrap(data).getLong(start) ^ Long.MIN_VALUE) == lowBits(data, start) >> 63;
+  }
+
+  public static long lowBits(byte[] data, int start) {
+    return ByteBuffer.wrap(data).getLong(start + Long.BYTES);
+  }
+
   static Decimal wideDecimal(byte[] data, int start, int precision, int scale) {
-    ByteBuffer halves = ByteBuffer.wrap(data);
-    long high = halves.getLong(start) ^ Long.MIN_VALUE;
-    long low = halves.getLong(start + Long.BYTES);
+    long low = lowBits(data, start);
     // Most values of a wide type are small, and Spark computes far faster on its compact form.
-    return high == low >> 63 && low > -COMPACT_DECIMAL_LIMIT && low < COMPACT_DECIMAL_LIMIT
+    return fitsLong(data, start) && low > -COMPACT_DECIMAL_LIMIT && low < COMPACT_DECIMAL_LIMIT
         ? Decimal.createUnsafe(low, precision, scale)
         : Decimal.apply(new BigDecimal(WideDecimal.decode(data, start), scale), precision, scale);
   }

@@ -9,6 +9,8 @@ import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.types.ObjectType;
 
@@ -19,6 +21,15 @@ public final class BuiltIns {
   /** Whether an expression is deterministic, and has no subquery, aggregate or user's code. */
   public static boolean isPure(Expression expression) {
     return expression.deterministic() && !expression.exists(node -> !isBuiltIn(node));
+  }
+
+  /** Whether an aggregate's function is built in, and its arguments are pure. */
+  public static boolean isPureAggregate(AggregateExpression aggregate) {
+    AggregateFunction function = aggregate.aggregateFunction();
+    return isOurs(function.getClass())
+        && !(function instanceof UserDefinedExpression)
+        && function.children().forall(BuiltIns::isPure)
+        && aggregate.filter().forall(BuiltIns::isPure);
   }
 
   private static boolean isBuiltIn(Expression node) {

@@ -34,7 +34,7 @@ public final class FilterTranslator {
 
   /** Null if some part of the predicate cannot be a {@link Terms#of term}. */
   public @Nullable Filter translate(Expression predicate) {
-    return predicate.deterministic() ? translate(predicate, Wanted.TRUE) : null;
+    return translate(predicate, Wanted.TRUE);
   }
 
   private @Nullable Filter translate(Expression predicate, Wanted wanted) {

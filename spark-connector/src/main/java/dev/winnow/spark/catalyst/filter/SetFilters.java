@@ -15,7 +15,6 @@ import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.catalyst.expressions.ArrayContains;
 import org.apache.spark.sql.catalyst.expressions.ArraysOverlap;
 import org.apache.spark.sql.catalyst.expressions.BinaryExpression;
-import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ElementAt;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetArrayItem;
@@ -28,10 +27,6 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
-import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.MapType;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +42,8 @@ final class SetFilters {
   }
 
   /** Passes exactly the rows whose value is in the set. Null if the subject cannot be a term. */
-  @Nullable Filter in(Expression subject, ValueSet values) {
-    if (subject instanceof Cast cast && keepsValues(cast)) {
-      return in(cast.child(), values);
-    }
+  @Nullable Filter in(Expression tested, ValueSet values) {
+    Expression subject = Terms.withoutWidening(tested);
     CharPadding padding = CharPadding.of(subject);
     ValueSet stored = padding == null ? null : padding.storedValues(values, MAX_POINTS);
     if (padding != null && stored != null) {
@@ -94,14 +87,13 @@ final class SetFilters {
   }
 
   /** Holds for every row whose value is in the set, and can be answered by more indexes. */
-  private Filter implied(Expression subject, ValueSet values) {
+  private Filter implied(Expression tested, ValueSet values) {
+    Expression subject = Terms.withoutWidening(tested);
     Term.Column column = terms.column(subject);
     if (column != null) {
       return Filter.in(column, values);
     } else if (values.hasNull() || values.hasEveryValue()) {
       return Filter.TRUE;
-    } else if (subject instanceof Cast cast && keepsValues(cast)) {
-      return implied(cast.child(), values);
     } else if (subject instanceof Substring part) {
       return prefixes(part, values);
     } else if (subject instanceof GetMapValue || subject instanceof ElementAt) {
@@ -141,19 +133,6 @@ final class SetFilters {
             : null;
     Filter hasValue = anyElement(new MapValues(container), values);
     return Filter.and(Stream.of(hasKey, hasValue).filter(Objects::nonNull).toList());
-  }
-
-  /** Whether a cast cannot fail, and gives each value the form that it had. */
-  private static boolean keepsValues(Cast cast) {
-    DataType from = cast.child().dataType();
-    DataType to = cast.dataType();
-    if (from instanceof DecimalType narrow && to instanceof DecimalType wide) {
-      return narrow.scale() == wide.scale()
-          && narrow.precision() <= wide.precision()
-          && ValueTest.kind(narrow) == ValueTest.kind(wide);
-    }
-    return (from instanceof FloatType && to instanceof DoubleType)
-        || (from instanceof IntegralType && to instanceof IntegralType && Cast.canUpCast(from, to));
   }
 
   /** Only nullness is asked of a struct, and any one of its leaves tells that. */

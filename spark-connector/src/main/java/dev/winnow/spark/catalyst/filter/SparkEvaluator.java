@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalyst.filter;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.spark.vector.RowAppender;
@@ -27,23 +28,35 @@ final class SparkEvaluator implements Term.Evaluator {
   private final Expression bound;
   private final List<DataType> inputTypes;
   private final Type resultType;
+  private final transient @Nullable Kernel kernel;
 
   /** Spark's expressions keep state between rows, so each thread borrows a copy of its own. */
-  private final Queue<Worker> idle = new ConcurrentLinkedQueue<>();
+  private final transient Queue<Worker> idle = new ConcurrentLinkedQueue<>();
 
   SparkEvaluator(Expression bound, List<DataType> inputTypes, Type resultType) {
     this.bound = bound;
     this.inputTypes = inputTypes;
     this.resultType = resultType;
+    this.kernel = Kernel.of(bound);
   }
 
-  /** A copy for another process leaves the workers behind. */
-  private Object writeReplace() {
+  private Object readResolve() {
     return new SparkEvaluator(bound, inputTypes, resultType);
   }
 
   @Override
   public Vector evaluate(List<Vector> inputs) {
+    if (kernel == null) {
+      return evaluateRows(inputs);
+    }
+    try {
+      return kernel.apply(inputs).toVector(ValueKind.of(resultType));
+    } catch (ArithmeticException mayOverflow) {
+      return evaluateRows(inputs);
+    }
+  }
+
+  private Vector evaluateRows(List<Vector> inputs) {
     Worker worker = idle.poll();
     if (worker == null) {
       worker = new Worker();

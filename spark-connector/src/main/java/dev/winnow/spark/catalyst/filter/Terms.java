@@ -10,10 +10,16 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.UnscaledValue;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.IntegralType;
 import org.jspecify.annotations.Nullable;
 
 /** Turns resolved Catalyst expressions over one table's columns into terms. */
@@ -64,6 +70,27 @@ public final class Terms {
             .withName(schema.findColumnName(field.fieldId()))
             .ofType(SparkTypes.project(field.type(), wanted))
             .build());
+  }
+
+  /** What lies under any conversions that leave each value in the form that the core holds. */
+  public static Expression withoutWidening(Expression expression) {
+    return expression instanceof UnscaledValue
+            || (expression instanceof Cast cast && keepsValues(cast))
+        ? withoutWidening(expression.children().head())
+        : expression;
+  }
+
+  /** Whether a cast cannot fail, and gives each value the form that it had. */
+  private static boolean keepsValues(Cast cast) {
+    DataType from = cast.child().dataType();
+    DataType to = cast.dataType();
+    if (from instanceof DecimalType narrow && to instanceof DecimalType wide) {
+      return narrow.scale() == wide.scale()
+          && narrow.precision() <= wide.precision()
+          && ValueTest.kind(narrow) == ValueTest.kind(wide);
+    }
+    return (from instanceof FloatType && to instanceof DoubleType)
+        || (from instanceof IntegralType && to instanceof IntegralType && Cast.canUpCast(from, to));
   }
 
   /** An expression as a user would write it. */

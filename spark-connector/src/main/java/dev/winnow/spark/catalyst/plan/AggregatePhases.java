@@ -1,0 +1,77 @@
+package dev.winnow.spark.catalyst.plan;
+
+import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.filter.BuiltIns;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.PlanLater;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.aggregate.MergingSessionsExec;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/**
+ * An aggregation as Spark plans it, from the partial phase upwards. A scan may take the place of
+ * the partial phase; the others stay Spark's, and with them the results' types and errors.
+ */
+record AggregatePhases(Aggregate logical, List<BaseAggregateExec> all) {
+  /** Null if the plan has other operators between its phases. */
+  static @Nullable AggregatePhases of(Aggregate logical) {
+    Seq<SparkPlan> plans =
+        ScanStrategy.session().sessionState().planner().Aggregation().apply(logical);
+    List<BaseAggregateExec> phases = new ArrayList<>();
+    SparkPlan node = plans.isEmpty() ? null : plans.head();
+    while (node instanceof BaseAggregateExec phase && !(node instanceof MergingSessionsExec)) {
+      phases.add(0, phase);
+      node = node.children().head();
+    }
+    return node instanceof PlanLater && phases.size() > 1
+        ? new AggregatePhases(logical, phases)
+        : null;
+  }
+
+  /** Whether no phase has a subquery, user's code or a key that cannot be sorted. */
+  boolean isPure() {
+    return all.stream()
+        .allMatch(
+            phase ->
+                phase.groupingExpressions().forall(key -> isSortable((Expression) key))
+                    && phase
+                        .resultExpressions()
+                        .forall(result -> BuiltIns.isPure((Expression) result))
+                    && phase.aggregateExpressions().forall(BuiltIns::isPureAggregate));
+  }
+
+  private static boolean isSortable(Expression key) {
+    return BuiltIns.isPure(key) && RowOrdering.isOrderable(key.dataType());
+  }
+
+  /** A scan that returns what the partial phase would, or null if there is none. */
+  @Nullable WinnowScanExec pushedDown() {
+    LogicalPlan input = logical.child();
+    List<Project> projects = new ArrayList<>();
+    while (input instanceof Project project && project.expressions().forall(BuiltIns::isPure)) {
+      projects.add(project);
+      input = project.child();
+    }
+    WinnowScanExec rows = ScanStrategy.scanOf(input);
+    return rows == null
+        ? null
+        : new PartialAggregate(rows.source().scan(), projects).replace(all.get(0));
+  }
+
+  /** The later phases over the given partial results. */
+  SparkPlan over(SparkPlan partial) {
+    SparkPlan plan = partial;
+    for (BaseAggregateExec phase : all.subList(1, all.size())) {
+      plan = ((SparkPlan) phase).withNewChildren(Seqs.of(List.of(plan)));
+    }
+    return plan;
+  }
+}

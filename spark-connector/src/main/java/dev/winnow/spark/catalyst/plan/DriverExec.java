@@ -1,0 +1,115 @@
+package dev.winnow.spark.catalyst.plan;
+
+import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.vector.SparkValues;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.Tuple2;
+import scala.collection.immutable.Seq;
+import scala.reflect.ClassTag;
+
+/**
+ * Runs the operators above a scan of provably few rows on the driver, which spares a shuffle, code
+ * generation and, if the scan is cheap, the whole job.
+ */
+public final class DriverExec extends PlanNode {
+  private static final long serialVersionUID = 1L;
+
+  private final Seq<Attribute> output;
+  private final transient DriverSteps steps;
+  private final SparkPlan scan;
+
+  public DriverExec(Seq<Attribute> output, DriverSteps steps, SparkPlan scan) {
+    this.output = output;
+    this.steps = steps;
+    this.scan = scan;
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return output;
+  }
+
+  @Override
+  List<Object> arguments() {
+    return Arrays.asList(output, steps, scan);
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return Seqs.of(List.of(scan));
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(
+      scala.collection.immutable.IndexedSeq<SparkPlan> children) {
+    return new DriverExec(output, steps, children.head());
+  }
+
+  @Override
+  public SparkPlan doCanonicalize() {
+    return new DriverExec(canonical(output), steps, scan.canonicalized());
+  }
+
+  @Override
+  public String nodeName() {
+    return "WinnowDriver";
+  }
+
+  @Override
+  List<String> details() {
+    return steps.describe();
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return SinglePartition$.MODULE$;
+  }
+
+  @Override
+  public InternalRow[] executeCollect() {
+    List<InternalRow> scanned = ((WinnowScanExec) scan).rows();
+    UnsafeProjection copier = Interpreted.copier(SparkValues.fieldTypes(schema()));
+    return steps.apply(scanned).stream()
+        .map(row -> row instanceof UnsafeRow ? row : copier.apply(row).copy())
+        .toArray(InternalRow[]::new);
+  }
+
+  @Override
+  public InternalRow[] executeTake(int count) {
+    InternalRow[] rows = executeCollect();
+    return Arrays.copyOf(rows, Math.min(count, rows.length));
+  }
+
+  @Override
+  public InternalRow[] executeTail(int count) {
+    InternalRow[] rows = executeCollect();
+    return Arrays.copyOfRange(rows, Math.max(0, rows.length - count), rows.length);
+  }
+
+  @Override
+  public scala.collection.Iterator<InternalRow> executeToIterator() {
+    return Seqs.of(Arrays.asList(executeCollect())).iterator();
+  }
+
+  /** What a broadcast calls. */
+  @Override
+  public Tuple2<Object, scala.collection.Iterator<InternalRow>> executeCollectIterator() {
+    Seq<InternalRow> rows = Seqs.of(Arrays.asList(executeCollect()));
+    return new Tuple2<>((long) rows.size(), rows.iterator());
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    Seq<InternalRow> rows = Seqs.of(Arrays.asList(executeCollect()));
+    return sparkContext().parallelize(rows, 1, ClassTag.apply(InternalRow.class));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.winnow.spark.catalyst.plan;
+
+import dev.winnow.reader.ScanPlan;
+import dev.winnow.spark.catalyst.filter.BuiltIns;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Offset;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/** A scan of provably few rows, and the operators above it that the driver can run. */
+record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
+
+  /** The whole of a logical plan, or null if any part of it needs Spark's tasks. */
+  static @Nullable SparkPlan plan(LogicalPlan logical) {
+    DriverPlan plan = isChainOverScan(logical) ? of(logical) : null;
+    return plan == null
+        ? null
+        : new DriverExec(
+            logical.output(),
+            new DriverSteps(plan.steps, logical),
+            new WinnowScanExec(plan.scan.output(), plan.scan.source().forDriver()));
+  }
+
+  private static boolean isChainOverScan(LogicalPlan logical) {
+    LogicalPlan node = logical;
+    while (node.children().size() == 1) {
+      node = node.children().head();
+    }
+    return ScanStrategy.scanOf(node) != null;
+  }
+
+  private static @Nullable DriverPlan of(LogicalPlan logical) {
+    WinnowScanExec scan = ScanStrategy.scanOf(logical);
+    if (scan != null) {
+      ScanPlan plan = scan.source().scan().plan();
+      boolean isTop = !plan.query().order().isEmpty();
+      boolean isFew = isTop ? plan.estimates().hasSmallResult() : plan.estimates().isTiny();
+      return isFew ? new DriverPlan(scan, List.of()) : null;
+    } else if (logical instanceof Aggregate aggregate) {
+      return aggregated(aggregate);
+    }
+    DriverStep step = step(logical);
+    DriverPlan below = step == null ? null : of(logical.children().head());
+    return step == null || below == null ? null : below.then(List.of(step));
+  }
+
+  private static @Nullable DriverPlan aggregated(Aggregate aggregate) {
+    AggregatePhases phases = AggregatePhases.of(aggregate);
+    if (phases == null || !phases.isPure()) {
+      return null;
+    }
+    List<DriverStep> steps =
+        phases.all().stream().<DriverStep>map(DriverStep.Aggregating::new).toList();
+    WinnowScanExec partial = phases.pushedDown();
+    if (partial != null && partial.source().scan().plan().estimates().hasSmallResult()) {
+      return new DriverPlan(partial, steps.subList(1, steps.size()));
+    }
+    DriverPlan below = of(aggregate.child());
+    return below == null ? null : below.then(steps);
+  }
+
+  private static @Nullable DriverStep step(LogicalPlan node) {
+    Seq<Attribute> input = node.children().head().output();
+    DriverStep step = null;
+    if (node instanceof Project) {
+      step = new DriverStep.Projecting(node.expressions(), input);
+    } else if (node instanceof Filter filter) {
+      step = new DriverStep.Filtering(filter.condition(), input);
+    } else if (node instanceof Sort sort) {
+      step = new DriverStep.Sorting(sort.order(), input);
+    } else if (node instanceof GlobalLimit || node instanceof LocalLimit) {
+      step = count(node) < 0 ? null : new DriverStep.Taking(count(node));
+    } else if (node instanceof Offset) {
+      step = count(node) < 0 ? null : new DriverStep.Skipping(count(node));
+    }
+    return step != null && node.expressions().forall(BuiltIns::isPure) ? step : null;
+  }
+
+  private static int count(LogicalPlan node) {
+    return node.expressions().head() instanceof Literal literal
+            && literal.value() instanceof Integer count
+        ? count
+        : -1;
+  }
+
+  /** A LIMIT is two equal steps in Spark's plan; one is enough. */
+  private DriverPlan then(List<DriverStep> more) {
+    boolean isRepeat =
+        more.get(0) instanceof DriverStep.Taking limit
+            && !steps.isEmpty()
+            && limit.equals(steps.get(steps.size() - 1));
+    return isRepeat
+        ? this
+        : new DriverPlan(scan, Stream.concat(steps.stream(), more.stream()).toList());
+  }
+}

@@ -1,0 +1,154 @@
+package dev.winnow.spark.catalyst.plan;
+
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import dev.winnow.spark.catalyst.Seqs;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BasePredicate;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.MutableProjection;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Predicate$;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SortOrder$;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.aggregate.SortBasedAggregationIterator;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** One of Spark's operators on rows in memory, computed by Spark's own expression code. */
+sealed interface DriverStep {
+  /** The rows that go in and come out stay valid. */
+  List<InternalRow> apply(List<InternalRow> rows);
+
+  String describe();
+
+  private static String describe(String label, Seq<? extends Expression> expressions) {
+    return label + ": " + PlanNode.listed(expressions, SQLConf.get().maxToStringFields());
+  }
+
+  private static List<InternalRow> sorted(
+      List<InternalRow> rows, Seq<SortOrder> order, Seq<Attribute> input) {
+    return order.isEmpty() || rows.size() < 2
+        ? rows
+        : rows.stream().sorted(RowOrdering.create(order, input)).toList();
+  }
+
+  /** SELECT. */
+  record Projecting(Seq<Expression> columns, Seq<Attribute> input) implements DriverStep {
+    @Override
+    public List<InternalRow> apply(List<InternalRow> rows) {
+      UnsafeProjection projection = UnsafeProjection.create(columns, input);
+      projection.initialize(0);
+      return rows.stream().<InternalRow>map(row -> projection.apply(row).copy()).toList();
+    }
+
+    @Override
+    public String describe() {
+      return DriverStep.describe("Select", columns);
+    }
+  }
+
+  /** WHERE or HAVING. */
+  record Filtering(Expression condition, Seq<Attribute> input) implements DriverStep {
+    @Override
+    public List<InternalRow> apply(List<InternalRow> rows) {
+      BasePredicate predicate = Predicate$.MODULE$.create(condition, input);
+      predicate.initialize(0);
+      return rows.stream().filter(predicate::eval).toList();
+    }
+
+    @Override
+    public String describe() {
+      return "Keep: [" + condition + "]";
+    }
+  }
+
+  /** ORDER BY. */
+  record Sorting(Seq<SortOrder> order, Seq<Attribute> input) implements DriverStep {
+    @Override
+    public List<InternalRow> apply(List<InternalRow> rows) {
+      return sorted(rows, order, input);
+    }
+
+    @Override
+    public String describe() {
+      return DriverStep.describe("Order By", order);
+    }
+  }
+
+  /** LIMIT. */
+  record Taking(int count) implements DriverStep {
+    @Override
+    public List<InternalRow> apply(List<InternalRow> rows) {
+      return rows.subList(0, Math.min(count, rows.size()));
+    }
+
+    @Override
+    public String describe() {
+      return "First: " + count;
+    }
+  }
+
+  /** OFFSET. */
+  record Skipping(int count) implements DriverStep {
+    @Override
+    public List<InternalRow> apply(List<InternalRow> rows) {
+      return rows.subList(Math.min(count, rows.size()), rows.size());
+    }
+
+    @Override
+    public String describe() {
+      return "Offset: " + count;
+    }
+  }
+
+  /** One phase of an aggregation, as Spark planned it. */
+  record Aggregating(BaseAggregateExec phase) implements DriverStep {
+    @Override
+    public List<InternalRow> apply(List<InternalRow> rows) {
+      if (rows.isEmpty() && phase.groupingExpressions().nonEmpty()) {
+        return rows;
+      }
+      List<SortOrder> byGroup = new ArrayList<>();
+      for (NamedExpression key : asJava(phase.groupingExpressions())) {
+        byGroup.add(
+            SortOrder$.MODULE$.apply((Expression) key, Ascending$.MODULE$, Seqs.of(List.of())));
+      }
+      var groups =
+          new SortBasedAggregationIterator(
+              0,
+              phase.groupingExpressions(),
+              phase.inputAttributes(),
+              CollectionConverters.asScala(
+                  sorted(rows, Seqs.of(byGroup), phase.inputAttributes()).iterator()),
+              phase.aggregateExpressions(),
+              phase.aggregateAttributes(),
+              phase.initialInputBufferOffset(),
+              phase.resultExpressions(),
+              MutableProjection::create,
+              new SQLMetric("sum", 0));
+      if (rows.isEmpty()) {
+        return List.of(groups.outputForEmptyGroupingKeyWithoutInput());
+      }
+      List<InternalRow> results = new ArrayList<>();
+      while (groups.hasNext()) {
+        results.add(groups.next().copy());
+      }
+      return results;
+    }
+
+    @Override
+    public String describe() {
+      return DriverStep.describe("Aggregate", phase.aggregateExpressions());
+    }
+  }
+}

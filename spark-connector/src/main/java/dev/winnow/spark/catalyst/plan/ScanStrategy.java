@@ -1,0 +1,91 @@
+package dev.winnow.spark.catalyst.plan;
+
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.scan.WinnowScan;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.ExperimentalMethods;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/** Plans Winnow's scans, with the aggregates and the small results above them. */
+public final class ScanStrategy extends SparkStrategy {
+  private static final ScanStrategy INSTANCE = new ScanStrategy();
+
+  private ScanStrategy() {}
+
+  /**
+   * Adds the strategy to the session that is optimising a query, in time to plan that query. A
+   * session with no Winnow settings at all thus reads as fast as any.
+   */
+  public static void install() {
+    ExperimentalMethods methods = session().experimental();
+    synchronized (methods) {
+      if (!methods.extraStrategies().contains(INSTANCE)) {
+        List<SparkStrategy> strategies = new ArrayList<>(asJava(methods.extraStrategies()));
+        strategies.add(INSTANCE);
+        methods.extraStrategies_$eq(Seqs.of(strategies));
+      }
+    }
+  }
+
+  static SparkSession session() {
+    return SparkSession.active();
+  }
+
+  /** The physical scan of a node that is a Winnow table's, or else null. */
+  static @Nullable WinnowScanExec scanOf(LogicalPlan node) {
+    return node instanceof DataSourceV2ScanRelation relation
+            && relation.scan() instanceof WinnowScan scan
+        ? new WinnowScanExec(node.output(), new ScanSource(scan, null, false))
+        : null;
+  }
+
+  @Override
+  public Seq<SparkPlan> apply(LogicalPlan logical) {
+    SparkPlan plan = DriverPlan.plan(logical instanceof ReturnAnswer root ? root.child() : logical);
+    if (plan == null) {
+      plan = logical instanceof Aggregate aggregate ? aggregated(aggregate) : inTasks(logical);
+    }
+    return Seqs.of(plan == null ? List.of() : List.of(plan));
+  }
+
+  private static @Nullable SparkPlan aggregated(Aggregate aggregate) {
+    LogicalPlan input = aggregate.child();
+    while (input instanceof Project project) {
+      input = project.child();
+    }
+    AggregatePhases phases = scanOf(input) == null ? null : AggregatePhases.of(aggregate);
+    WinnowScanExec partial = phases == null ? null : phases.pushedDown();
+    return phases == null || partial == null ? null : phases.over(partial);
+  }
+
+  /** Spark's own strategy would plan a scan together with the projections and filters above it. */
+  private @Nullable SparkPlan inTasks(LogicalPlan logical) {
+    LogicalPlan input = logical;
+    while (input instanceof Project
+        || input instanceof org.apache.spark.sql.catalyst.plans.logical.Filter) {
+      input = input.children().head();
+    }
+    if (scanOf(input) == null) {
+      return null;
+    } else if (logical instanceof Project project) {
+      return new ProjectExec(project.projectList(), planLater(project.child()));
+    }
+    return logical instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter
+        ? new FilterExec(filter.condition(), planLater(filter.child()))
+        : scanOf(logical);
+  }
+}

@@ -1,0 +1,91 @@
+package dev.winnow.spark.catalyst.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.winnow.reader.Split;
+import dev.winnow.reader.query.Batch;
+import dev.winnow.reader.query.BatchReader;
+import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.spark.vector.SparkValues;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+import scala.collection.AbstractIterator;
+
+/** How the splits of one scan are read, in a task or on the driver. */
+record SplitReader(List<DataType> types, @Nullable AggregateBuffers buffers, ScanMetrics metrics)
+    implements Serializable {
+
+  /** The batches of a split, in the types of the scan's output. */
+  Batches open(Split split) {
+    return new Batches(split);
+  }
+
+  /** All of a split's rows. They stay valid. */
+  List<InternalRow> rows(Split split) {
+    List<InternalRow> rows = new ArrayList<>();
+    try (Batches batches = open(split)) {
+      while (batches.hasNext()) {
+        Batch batch = batches.next();
+        for (int row = 0; row < batch.size(); row++) {
+          rows.add(SparkValues.row(batch.vectors(), row, types));
+        }
+      }
+    }
+    return rows;
+  }
+
+  /** Adds to the metrics when it is closed. */
+  final class Batches extends AbstractIterator<Batch> implements AutoCloseable {
+    private final ScanCounters counters = new ScanCounters();
+    private final BatchReader reader;
+    private @Nullable Batch pending;
+    private boolean isClosed;
+    private long rowCount;
+
+    private Batches(Split split) {
+      this.reader = split.open(counters);
+    }
+
+    @Override
+    public boolean hasNext() {
+      if (pending == null && !isClosed) {
+        pending = reader.next();
+        if (pending == null) {
+          close();
+        }
+      }
+      return pending != null;
+    }
+
+    @Override
+    public Batch next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      Batch batch = requireNonNull(pending);
+      pending = null;
+      rowCount += batch.size();
+      return buffers == null ? batch : buffers.of(batch);
+    }
+
+    @Override
+    public void close() {
+      if (!isClosed) {
+        isClosed = true;
+        reader.close();
+        metrics.add(counters, rowCount);
+        TaskContext task = TaskContext.get();
+        if (task != null) {
+          task.taskMetrics().inputMetrics().incBytesRead(counters.read().bytes());
+          task.taskMetrics().inputMetrics().incRecordsRead(rowCount);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.winnow.spark.scan;
+
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.ScanPlan;
+import dev.winnow.reader.query.Query;
+import dev.winnow.spark.catalyst.filter.Conditions;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A query on one snapshot of a table. Two scans are equal if they return the same rows. */
+public final class WinnowScan implements SupportsReportStatistics {
+  private final String tableName;
+  private final TableVersion version;
+  private final Conditions conditions;
+  private final StructType columns;
+  private final Query query;
+
+  /** Spark plans a query several times over; the files are pruned once for each variant. */
+  private final Map<Query, ScanPlan> plans;
+
+  private final Queue<ScanRun> runs;
+  private @Nullable Statistics statistics;
+
+  WinnowScan(
+      String tableName,
+      TableVersion version,
+      Conditions conditions,
+      StructType columns,
+      Query query) {
+    this.tableName = tableName;
+    this.version = version;
+    this.conditions = conditions;
+    this.columns = columns;
+    this.query = query;
+    this.plans = new ConcurrentHashMap<>();
+    this.runs = new ConcurrentLinkedQueue<>();
+  }
+
+  private WinnowScan(WinnowScan origin, Query query) {
+    this.tableName = origin.tableName;
+    this.version = origin.version;
+    this.conditions = origin.conditions;
+    this.columns = origin.columns;
+    this.query = query;
+    this.plans = origin.plans;
+    this.runs = origin.runs;
+  }
+
+  /** A variant that a physical plan runs in this scan's place. */
+  public WinnowScan with(Query variant) {
+    return new WinnowScan(this, variant);
+  }
+
+  public String tableName() {
+    return tableName;
+  }
+
+  public TableVersion version() {
+    return version;
+  }
+
+  public Conditions conditions() {
+    return conditions;
+  }
+
+  public Query query() {
+    return query;
+  }
+
+  public ScanPlan plan() {
+    return plans.computeIfAbsent(query, wanted -> ScanPlan.of(version, wanted));
+  }
+
+  /** The executions of this scan and of its variants, to which each adds itself as it starts. */
+  public Queue<ScanRun> runs() {
+    return runs;
+  }
+
+  @Override
+  public StructType readSchema() {
+    return columns;
+  }
+
+  @Override
+  public String description() {
+    return tableName + " " + String.join(", ", ScanText.lines(this));
+  }
+
+  @Override
+  public synchronized Statistics estimateStatistics() {
+    if (statistics == null) {
+      statistics = new ScanStatistics(this);
+    }
+    return statistics;
+  }
+
+  @Override
+  public ColumnarSupportMode columnarSupportMode() {
+    return ColumnarSupportMode.SUPPORTED;
+  }
+
+  @Override
+  public Batch toBatch() {
+    return new SplitBatch(this);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof WinnowScan scan
+        && version.location().equals(scan.version.location())
+        && Objects.equals(version.snapshot(), scan.version.snapshot())
+        && columns.equals(scan.columns)
+        && query.equals(scan.query);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(version.location(), query);
+  }
+}
