@@ -1,0 +1,99 @@
+package dev.winnow.writer.scan;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.io.Storage;
+import dev.winnow.format.table.StoredTable;
+import dev.winnow.format.table.TableDefinition;
+import dev.winnow.format.value.Value;
+import dev.winnow.format.vector.StructVector;
+import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.ScanPlan;
+import dev.winnow.reader.Split;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.query.Batch;
+import dev.winnow.reader.query.BatchReader;
+import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.writer.LocalWorkspace;
+import dev.winnow.writer.TableWriter;
+import dev.winnow.writer.WritePlan;
+import dev.winnow.writer.commit.Removal;
+import dev.winnow.writer.commit.TableCommit;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.hadoop.conf.Configuration;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A real table of atomic columns with the field ids 1, 2, ..., and the same rows in a list. */
+final class ModelTable {
+  private final Path folder;
+  private final StoredTable stored;
+  private final List<List<Value>> rows = new ArrayList<>();
+
+  ModelTable(Path folder, TableDefinition definition) {
+    this.folder = folder;
+    stored = StoredTable.create(new Storage(Configuration::new), folder.toString(), definition);
+  }
+
+  List<List<Value>> rows() {
+    return rows;
+  }
+
+  List<Term.Column> columns() {
+    return stored.current().schema().columns().stream().map(Term.Column::new).toList();
+  }
+
+  void append(List<Vector> columns) {
+    int size = columns.get(0).size();
+    TableWriter writer =
+        new TableWriter(WritePlan.of(stored.current()), new LocalWorkspace(folder, 1L << 30));
+    writer.write(new StructVector(size, null, columns));
+    new TableCommit(stored, stored.current()).commit(writer.finish());
+    rows.addAll(rowsOf(new Batch(size, columns)));
+  }
+
+  void delete(Filter filter, Predicate<List<Value>> sameInTheModel) {
+    ScanPlan plan = plan(new Query(List.of(), filter));
+    Map<String, RoaringBitmap> matches = plan.wholeSplit().matchingRows();
+    Removal removal = new Removal(stored.current());
+    for (FileEntry file : plan.files()) {
+      if (matches.containsKey(file.stored().location())) {
+        removal.add(file, matches.get(file.stored().location()));
+      }
+    }
+    new TableCommit(stored, stored.current()).deleting(version -> removal).commit(List.of());
+    rows.removeIf(sameInTheModel);
+  }
+
+  ScanPlan plan(Query query) {
+    return ScanPlan.of(stored.current(), query);
+  }
+
+  static List<List<Value>> read(List<Split> splits, ScanCounters counters) {
+    List<List<Value>> rows = new ArrayList<>();
+    for (Split split : splits) {
+      try (BatchReader reader = split.open(counters)) {
+        for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
+          rows.addAll(rowsOf(batch));
+        }
+      }
+    }
+    return rows;
+  }
+
+  private static List<List<Value>> rowsOf(Batch batch) {
+    List<List<Value>> rows = new ArrayList<>();
+    for (int row = 0; row < batch.size(); row++) {
+      List<Value> values = new ArrayList<>();
+      for (Vector vector : batch.vectors()) {
+        values.add(vector.value(row));
+      }
+      rows.add(values);
+    }
+    return rows;
+  }
+}
