@@ -2,6 +2,7 @@ package dev.winnow.format.index;
 
 import dev.winnow.format.filter.Term;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Schema;
 
 /**
@@ -10,8 +11,8 @@ import org.apache.iceberg.Schema;
  */
 public interface ExpressionEngine {
   /**
-   * The terms to index for a stored one: none if it no longer makes sense for the schema's types,
+   * The terms to index for a stored one: none if it no longer makes sense for the table's types,
    * and for a map, its keys and its values.
    */
-  List<Term> bind(StoredTerm stored, Schema schema);
+  List<Term> bind(StoredTerm stored, Schema schema, Map<String, String> properties);
 }

@@ -83,14 +83,21 @@ public final class FileIndexes implements AutoCloseable {
     return use(index, Part::size);
   }
 
-  /** Whether a sidecar holds the index, with every byte in storage as it was written. */
-  public boolean isIntact(Index index) {
+  /** Whether the index is missing or damaged in storage, although it belongs in this file. */
+  public boolean needsBuilding(Index index) {
     Function<Part, Boolean> verify =
         part -> {
           part.verify();
           return true;
         };
-    return use(index, verify) != null;
+    if (use(index, verify) != null
+        || (index.isAutomatic() && use(index.declinedKey(), verify) != null)) {
+      return false;
+    }
+    boolean hasOtherSource =
+        index.kind() instanceof DictionaryKind
+            && use(Index.implicit(new BitmapKind(), index.term(), false), verify) != null;
+    return !hasOtherSource;
   }
 
   /** The sidecars in which a fault was met so far. */
@@ -119,9 +126,13 @@ public final class FileIndexes implements AutoCloseable {
   }
 
   private <T> @Nullable T use(Index index, Function<Part, @Nullable T> action) {
+    return use(index.partKey(), action);
+  }
+
+  private <T> @Nullable T use(String key, Function<Part, @Nullable T> action) {
     for (Sidecar sidecar : sidecars) {
       try {
-        Part part = sidecar.part(index.partKey());
+        Part part = sidecar.part(key);
         if (part != null) {
           return action.apply(part);
         }

@@ -66,6 +66,11 @@ public final class Index implements Serializable {
     return partKey;
   }
 
+  /** The name of an empty part which says that the index was not worth building for a file. */
+  String declinedKey() {
+    return "-" + partKey;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Index index

@@ -4,6 +4,7 @@ import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.dictionary.DictionaryKind;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.sidecar.PartBuilder;
 import dev.winnow.format.sidecar.SidecarBuilder;
 import java.util.List;
 
@@ -21,10 +22,12 @@ public final class IndexBuilder {
     List<Index> wanted =
         indexes.stream().filter(each -> !each.isAutomatic() || each.kind().pays(values)).toList();
     boolean hasBitmap = wanted.stream().anyMatch(each -> each.kind() instanceof BitmapKind);
-    for (Index index : wanted) {
+    for (Index index : indexes) {
       // A bitmap holds the distinct values too, and answers all that a dictionary would.
       boolean isRedundant = hasBitmap && index.kind() instanceof DictionaryKind;
-      if (!isRedundant && !sidecar.has(index.partKey())) {
+      if (isRedundant || !wanted.contains(index)) {
+        sidecar.add(index.declinedKey(), new PartBuilder());
+      } else if (!sidecar.has(index.partKey())) {
         sidecar.add(index.partKey(), IndexHead.build(index.kind(), values, granuleRows));
       }
     }

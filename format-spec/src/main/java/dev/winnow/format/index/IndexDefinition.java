@@ -2,11 +2,11 @@ package dev.winnow.format.index;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.table.TableVersion;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.ServiceLoader;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.JsonUtil;
@@ -17,19 +17,15 @@ public record IndexDefinition(
   /** The table property that lists all definitions, as JSON. */
   public static final String PROPERTY = "winnow.indexes";
 
-  private static final Optional<ExpressionEngine> ENGINE =
-      ServiceLoader.load(ExpressionEngine.class, IndexDefinition.class.getClassLoader())
-          .findFirst();
-
   /** A table's definitions. A term goes with a dropped column, and an index with its last term. */
-  public static List<IndexDefinition> of(Map<String, String> properties, Schema schema) {
-    String json = properties.get(PROPERTY);
+  public static List<IndexDefinition> of(TableVersion table) {
+    String json = table.metadata().properties().get(PROPERTY);
     if (json == null) {
       return List.of();
     }
     try {
       return Arrays.stream(JsonUtil.mapper().readValue(json, IndexDefinition[].class))
-          .map(each -> each.within(schema))
+          .map(each -> each.within(table.schema()))
           .filter(each -> !each.terms().isEmpty())
           .toList();
     } catch (JsonProcessingException e) {
@@ -49,24 +45,27 @@ public record IndexDefinition(
   }
 
   /** An index for each term. There is none for a kind that only a later release knows. */
-  public List<Index> bind(Schema schema) {
+  public List<Index> bind(TableVersion table) {
     if (!IndexKinds.isKnown(kind)) {
       return List.of();
     }
     IndexKind bound = IndexKinds.of(kind, List.of(), options);
     return terms.stream()
-        .flatMap(term -> bind(term, schema).stream())
+        .flatMap(term -> bind(term, table.schema(), table.metadata().properties()).stream())
         .filter(term -> bound.typesInstead(term.type()) == null)
         .map(term -> Index.named(name, bound, term))
         .toList();
   }
 
   /** The terms whose values are indexed for a stored one. */
-  public static List<Term> bind(StoredTerm term, Schema schema) {
+  public static List<Term> bind(StoredTerm term, Schema schema, Map<String, String> properties) {
     int first = term.fieldIds().get(0);
     if (term.sql() == null && !schema.findType(first).isMapType()) {
       return List.of(Term.Column.of(schema, first));
     }
-    return ENGINE.map(engine -> engine.bind(term, schema)).orElse(List.of());
+    return ServiceLoader.load(ExpressionEngine.class, IndexDefinition.class.getClassLoader())
+        .findFirst()
+        .map(engine -> engine.bind(term, schema, properties))
+        .orElse(List.of());
   }
 }

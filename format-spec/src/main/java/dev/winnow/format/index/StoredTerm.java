@@ -2,6 +2,9 @@ package dev.winnow.format.index;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +16,29 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoredTerm(
     List<Integer> fieldIds, @Nullable String sql, Map<String, String> settings) {
+  private static final Pattern FIELD = Pattern.compile("`#(\\d{1,9})`");
+
   public static StoredTerm column(int fieldId) {
     return new StoredTerm(List.of(fieldId), null, Map.of());
+  }
+
+  /** The term with its columns' present names, each as the function quotes it. */
+  public String sql(IntFunction<String> nameOfField) {
+    return sql == null
+        ? nameOfField.apply(fieldIds.get(0))
+        : FIELD
+            .matcher(sql)
+            .replaceAll(
+                field -> {
+                  int id = Integer.parseInt(field.group(1));
+                  return Matcher.quoteReplacement(
+                      fieldIds.contains(id) ? nameOfField.apply(id) : field.group());
+                });
+  }
+
+  /** What stands for a field in an expression's text. */
+  public static String placeholder(int fieldId) {
+    return "`#" + fieldId + "`";
   }
 
   boolean isIn(Schema schema) {

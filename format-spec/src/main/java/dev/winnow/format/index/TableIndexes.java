@@ -52,8 +52,7 @@ public final class TableIndexes implements Serializable {
     addAtomicFields(schema, schema.asStruct(), columns);
     List<Index> indexes = new ArrayList<>();
     columns.forEach(column -> indexes.add(Index.implicit(MinMaxKind.EACH_GRANULE, column, false)));
-    IndexDefinition.of(properties, schema)
-        .forEach(declared -> indexes.addAll(declared.bind(schema)));
+    IndexDefinition.of(version).forEach(declared -> indexes.addAll(declared.bind(version)));
     for (Term.Column column : columns) {
       add(new BitmapKind(), column, version.settings().bitmap(column.fieldId()), indexes);
       add(new DictionaryKind(), column, version.settings().dictionary(column.fieldId()), indexes);

@@ -54,6 +54,7 @@ public final class Part {
 
   /** Reads every byte from storage, whatever is cached, and throws if any is damaged. */
   public void verify() {
+    sidecar.readDirectory();
     Front front = readFront();
     for (int block = 0; block < front.checksums().length; block++) {
       read(front, block);

@@ -39,9 +39,7 @@ public final class Sidecar implements AutoCloseable {
     if (directory == null) {
       directory =
           SharedCache.get(
-              new DirectoryKey(location, owner),
-              () -> Directory.read(input(), location, owner),
-              Directory::retainedBytes);
+              new DirectoryKey(location, owner), this::readDirectory, Directory::retainedBytes);
     }
     Directory.Entry entry = directory.entries().get(key);
     return entry == null ? null : new Part(this, entry);
@@ -70,6 +68,10 @@ public final class Sidecar implements AutoCloseable {
           location, "the " + length + " bytes at " + position + " fail their checksum");
     }
     return bytes;
+  }
+
+  Directory readDirectory() {
+    return Directory.read(input(), location, owner);
   }
 
   private RandomInput input() {

@@ -12,7 +12,6 @@ import dev.winnow.format.value.ValueKind;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.BinaryExpression;
 import org.apache.spark.sql.catalyst.expressions.Contains;
 import org.apache.spark.sql.catalyst.expressions.EndsWith;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -42,13 +41,12 @@ final class TextFilters {
   @Nullable Filter exact(Expression predicate, Wanted wanted) {
     Place place = placeOf(predicate);
     if (place == null
-        || !(predicate instanceof BinaryExpression search)
-        || !(search.right() instanceof Literal constant)
+        || !(predicate.children().last() instanceof Literal constant)
         || !(constant.value() instanceof UTF8String text)) {
       return null;
     }
     TextPattern pattern = new TextPattern(place, Value.of(text.getBytes()));
-    Filter.Match match = match(search.left(), pattern, !wanted.truth());
+    Filter.Match match = match(predicate.children().head(), pattern, !wanted.truth());
     if (match == null || !wanted.orNull()) {
       return match;
     }
@@ -84,6 +82,8 @@ final class TextFilters {
       return Place.START;
     } else if (predicate instanceof EndsWith) {
       return Place.END;
+    } else if (HasToken.isCall(predicate)) {
+      return Place.TOKENS;
     }
     return predicate instanceof Contains ? Place.ANYWHERE : null;
   }
@@ -138,7 +138,8 @@ final class TextFilters {
   }
 
   private Filter.@Nullable Match match(Expression subject, TextPattern pattern, boolean negated) {
-    if (!SparkValues.isOrdered(subject.dataType())) {
+    // Tokens are compared as bytes under any collation.
+    if (!SparkValues.isOrdered(subject.dataType()) && pattern.place() != Place.TOKENS) {
       return null;
     }
     CharPadding padding = CharPadding.of(subject);

@@ -1,0 +1,90 @@
+package dev.winnow.spark.catalyst.index;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.ExpressionEngine;
+import dev.winnow.format.index.StoredTerm;
+import dev.winnow.format.io.SharedCache;
+import dev.winnow.spark.catalyst.filter.Terms;
+import dev.winnow.spark.types.SparkTypes;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Puts a stored expression through Spark's analyzer and optimizer, as a query's would go. */
+public final class SparkExpressionEngine implements ExpressionEngine {
+  private static final long BOUND_BYTES = 8 << 10;
+
+  private record Key(
+      String sql, Map<String, String> settings, Types.StructType fields, StructType types) {}
+
+  @Override
+  public List<Term> bind(StoredTerm stored, Schema schema, Map<String, String> properties) {
+    String sql = StoredTerms.sql(stored, schema);
+    StructType types = SparkTypes.toSpark(schema.asStruct(), properties);
+    return SharedCache.get(
+        new Key(sql, stored.settings(), schema.asStruct(), types),
+        () -> {
+          try {
+            return terms(sql, stored.settings(), schema, types);
+          } catch (Exception e) {
+            // A change of the schema may have left it without meaning; that must fail no query.
+            return List.of();
+          }
+        },
+        terms -> BOUND_BYTES);
+  }
+
+  /** The terms to index for an expression. Throws an error that says why there are none. */
+  static List<Term> terms(
+      String sql, Map<String, String> settings, Schema schema, StructType types) {
+    SparkSession session = SparkSession.active();
+    SQLConf conf = new SQLConf();
+    settings.forEach(conf::setConfString);
+    conf.setConf(SQLConf.ALWAYS_INLINE_COMMON_EXPR(), true);
+    return SQLConf.withExistingConf(
+        conf,
+        () -> {
+          // Over no rows that the optimizer knows of, it would drop the expression altogether.
+          Dataset<Row> table =
+              session.createDataFrame(
+                  JavaSparkContext.fromSparkContext(session.sparkContext()).emptyRDD(), types);
+          Dataset<Row> values = table.selectExpr(sql);
+          if (values.schema().apply(0).dataType() instanceof MapType) {
+            values = table.selectExpr("map_keys(" + sql + ")", "map_values(" + sql + ")");
+          }
+          if (values.queryExecution().analyzed().containsPattern(TreePattern.CURRENT_LIKE())) {
+            throw new IllegalArgumentException(
+                sql + " depends on when or where it runs; index its columns instead");
+          }
+          if (!(values.queryExecution().optimizedPlan() instanceof Project project)
+              || project.child().children().nonEmpty()) {
+            throw notIndexable(sql);
+          }
+          return CollectionConverters.asJava(project.projectList()).stream()
+              .map(named -> named instanceof Alias alias ? alias.child() : (Expression) named)
+              .map(new Terms(schema)::of)
+              .map(term -> Optional.ofNullable(term).orElseThrow(() -> notIndexable(sql)))
+              .toList();
+        });
+  }
+
+  private static IllegalArgumentException notIndexable(String sql) {
+    return new IllegalArgumentException(
+        sql
+            + " cannot be indexed; use a column, or a deterministic expression of one row's columns that calls built-in functions only and gives an atomic value or an array of them");
+  }
+}

@@ -1,0 +1,69 @@
+package dev.winnow.spark.index;
+
+import dev.winnow.format.index.FileIndexes;
+import dev.winnow.format.index.Index;
+import dev.winnow.format.index.IndexDefinition;
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/** A row for each declared index: what it is, its size, and how much of the table it covers. */
+public final class IndexReport {
+  public static final StructType SCHEMA =
+      new StructType()
+          .add("name", DataTypes.StringType, false)
+          .add("kind", DataTypes.StringType, false)
+          .add("terms", DataTypes.StringType, false)
+          .add("options", DataTypes.StringType, false)
+          .add("size_in_bytes", DataTypes.LongType, false)
+          .add("files_covered", DataTypes.LongType, false)
+          .add("rows_covered", DataTypes.LongType, false)
+          .add("coverage", DataTypes.DoubleType, false);
+
+  private IndexReport() {}
+
+  public static List<Row> rows(TableVersion version) {
+    return IndexDefinition.of(version).stream().map(each -> row(each, version)).toList();
+  }
+
+  private static Row row(IndexDefinition definition, TableVersion version) {
+    List<Index> indexes = definition.bind(version);
+    long bytes = 0;
+    long files = 0;
+    long coveredRows = 0;
+    long allRows = 0;
+    for (FileEntry file : LiveFiles.of(version)) {
+      long rows = file.stored().rowCount() - file.deletedRows();
+      allRows += rows;
+      try (FileIndexes present = TableIndexes.of(version).open(file.stored())) {
+        List<Long> sizes =
+            indexes.stream().flatMap(index -> Stream.ofNullable(present.size(index))).toList();
+        bytes += sizes.stream().mapToLong(Long::longValue).sum();
+        if (!sizes.isEmpty() && sizes.size() == indexes.size()) {
+          files++;
+          coveredRows += rows;
+        }
+      }
+    }
+    IndexRequest spelled = IndexRequest.of(definition, version.schema());
+    return RowFactory.create(
+        spelled.name(),
+        spelled.kind(),
+        String.join(", ", spelled.terms()),
+        spelled.options().entrySet().stream()
+            .map(option -> option.getKey() + " = " + option.getValue())
+            .collect(Collectors.joining(", ")),
+        bytes,
+        files,
+        coveredRows,
+        allRows == 0 ? 1.0 : (double) coveredRows / allRows);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.winnow.writer.index;
+
+import dev.winnow.format.index.FileIndexes;
+import dev.winnow.format.index.Index;
+import dev.winnow.format.index.IndexManifest;
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.table.StoredTable;
+import dev.winnow.reader.parquet.DataFileReader;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds indexes for data files that are already in a table. Each file gets one more sidecar, which
+ * counts once it is committed; no data file changes, so readers and writers go on undisturbed.
+ *
+ * @param wanted the indexes to build wherever they are missing or damaged
+ */
+public record LateIndexes(TableIndexes table, List<Index> wanted) implements Serializable {
+  /** A sidecar that is written but not yet committed. */
+  public record Built(String dataFile, String sidecarName) implements Serializable {}
+
+  /** Reads only the columns that the file's missing indexes need. Null if none is missing. */
+  public @Nullable Built build(StoredFile file) {
+    List<Index> missing;
+    try (FileIndexes present = table.open(file)) {
+      missing = wanted.stream().filter(present::needsBuilding).toList();
+    }
+    if (missing.isEmpty()) {
+      return null;
+    }
+    int[] rows = IntStream.range(0, file.rowCount()).toArray();
+    String name = TableIndexes.newSidecarName();
+    try (DataFileReader data = DataFileReader.open(table.storage(), file)) {
+      SidecarWriter.build(
+              missing, table.granuleRows(), column -> data.column(column).read(rows, rows.length))
+          .write(table.storage(), table.folder() + name, file);
+    }
+    return new Built(file.location(), name);
+  }
+
+  /** Adds sidecars to the table's newest index manifest, whoever has committed meanwhile. */
+  public static void commit(StoredTable table, List<Built> sidecars) {
+    if (sidecars.isEmpty()) {
+      return;
+    }
+    table.update(
+        version -> {
+          TableIndexes indexes = TableIndexes.of(version);
+          Map<String, List<String>> merged = new HashMap<>(indexes.manifest().sidecars());
+          for (Built built : sidecars) {
+            merged.merge(
+                built.dataFile(),
+                List.of(built.sidecarName()),
+                (older, newer) -> Stream.concat(older.stream(), newer.stream()).toList());
+          }
+          String name = "manifest-" + UUID.randomUUID() + ".index";
+          new IndexManifest(merged).write(version.storage(), indexes.folder() + name);
+          return TableMetadata.buildFrom(version.metadata())
+              .setProperties(Map.of(IndexManifest.PROPERTY, name))
+              .build();
+        });
+  }
+}
