@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +23,30 @@ public sealed interface Term extends Serializable {
   /** The term as a user would write it. */
   String name();
 
-  /** A top-level field, or one nested in structs. A nested type may be pruned to some fields. */
-  record Column(Types.NestedField field) implements Term {
+  /**
+   * A top-level field, or one nested in structs. A nested type may be pruned to some fields.
+   *
+   * @param structId the struct around a field that has an initial default, which holds only where
+   *     that struct is not null
+   */
+  record Column(Types.NestedField field, @Nullable Integer structId) implements Term {
+    public Column(Types.NestedField field) {
+      this(field, null);
+    }
+
     /** The field with this id, named by its whole path. */
     public static Column of(Schema schema, int fieldId) {
+      Types.NestedField field = schema.findField(fieldId);
       return new Column(
-          Types.NestedField.from(schema.findField(fieldId))
-              .withName(schema.findColumnName(fieldId))
-              .build());
+          Types.NestedField.from(field).withName(schema.findColumnName(fieldId)).build(),
+          field.initialDefault() == null
+              ? null
+              : TypeUtil.indexParents(schema.asStruct()).get(fieldId));
+    }
+
+    /** The same field, narrowed to the nested fields of a type. */
+    public Column prunedTo(Type type) {
+      return new Column(Types.NestedField.from(field).ofType(type).build(), structId);
     }
 
     public int fieldId() {

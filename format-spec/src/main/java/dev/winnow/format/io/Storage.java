@@ -24,6 +24,7 @@ public final class Storage implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private static final int LOCAL_GAP = 8 << 10;
+  private static final int LOCAL_REQUEST = 1 << 20;
   private static final int REMOTE_GAP = 1 << 20;
 
   private final SerializableSupplier<Configuration> hadoop;
@@ -100,7 +101,10 @@ public final class Storage implements Serializable {
   private static void readFully(FileChannel channel, long position, ByteBuffer target)
       throws IOException {
     long shift = position - target.position();
-    while (target.hasRemaining()) {
+    int end = target.limit();
+    while (target.position() < end) {
+      // The JDK reads through native memory of the request's size, which the thread then keeps.
+      target.limit(target.position() + Math.min(end - target.position(), LOCAL_REQUEST));
       if (channel.read(target, shift + target.position()) < 0) {
         throw new EOFException();
       }

@@ -1,5 +1,6 @@
 package dev.winnow.reader.parquet;
 
+import dev.winnow.format.filter.Term;
 import dev.winnow.format.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,15 +20,27 @@ final class ColumnBinder {
     this.footer = footer;
   }
 
-  ColumnReader bind(Types.NestedField wanted) {
-    Shape shape = shapeOf(wanted, footer.field(wanted.fieldId()), 0);
-    return new ColumnReader(input, wanted.type(), shape, leaves);
+  ColumnReader bind(Term.Column column) {
+    return new ColumnReader(input, column.type(), shapeOf(column), leaves);
+  }
+
+  private Shape shapeOf(Term.Column column) {
+    Types.NestedField wanted = column.field();
+    FileField stored = footer.field(wanted.fieldId());
+    Integer structId = column.structId();
+    if (stored != null || structId == null) {
+      return shapeOf(wanted, stored, 0);
+    }
+    FileField struct = footer.field(structId);
+    return struct == null
+        ? new Shape.Absent(wanted.type(), null)
+        : new Shape.Member(structOf(List.of(wanted), struct));
   }
 
   private Shape shapeOf(Types.NestedField wanted, @Nullable FileField stored, int repetition) {
     Type type = wanted.type();
     if (stored == null || stored.isAlwaysNull() || type.typeId() == Type.TypeID.UNKNOWN) {
-      return new Shape.Absent(wanted);
+      return new Shape.Absent(type, stored == null ? wanted.initialDefault() : null);
     }
     if (stored.isLeaf() != type.isPrimitiveType() || stored.repetition() != repetition) {
       throw mismatch(wanted);

@@ -26,7 +26,7 @@ public final class DataFileReader implements AutoCloseable {
     if (footer == null) {
       footer = Footer.of(input);
     }
-    return new ColumnBinder(input, footer).bind(column.field());
+    return new ColumnBinder(input, footer).bind(column);
   }
 
   public long bytesRead() {

@@ -8,7 +8,7 @@ import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** How a field's vector is put together from the vectors and levels of a column's leaves. */
@@ -29,16 +29,16 @@ sealed interface Shape {
   }
 
   /** A field that was added after the file was written. */
-  record Absent(Types.NestedField field) implements Shape {
+  record Absent(Type type, @Nullable Object initial) implements Shape {
     @Override
     public Vector assemble(List<Vector> leaves, int size, boolean @Nullable [] parentNulls) {
-      VectorBuilder one = VectorBuilder.of(field.type());
-      Object initial = field.initialDefault();
+      VectorBuilder one = VectorBuilder.of(type);
+
       if (initial == null) {
         one.appendNull();
         return one.build().take(new int[size], size);
       }
-      one.appendValue(IcebergValues.fromJava(field.type(), initial));
+      one.appendValue(IcebergValues.fromJava(type, initial));
       return new DictionaryVector(size, parentNulls, new int[size], one.build()).flatten();
     }
   }
@@ -53,6 +53,14 @@ sealed interface Shape {
         vectors.add(field.assemble(leaves, size, nulls));
       }
       return new StructVector(size, nulls, vectors);
+    }
+  }
+
+  /** The only field of a struct, without the struct. */
+  record Member(Shape struct) implements Shape {
+    @Override
+    public Vector assemble(List<Vector> leaves, int size, boolean @Nullable [] parentNulls) {
+      return ((StructVector) struct.assemble(leaves, size, parentNulls)).fields().get(0);
     }
   }
 

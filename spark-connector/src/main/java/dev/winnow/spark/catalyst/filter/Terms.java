@@ -65,11 +65,8 @@ public final class Terms {
 
   /** A field, narrowed to the nested fields that a Spark type names. */
   public Term.Column column(Types.NestedField field, DataType wanted) {
-    return new Term.Column(
-        Types.NestedField.from(field)
-            .withName(schema.findColumnName(field.fieldId()))
-            .ofType(SparkTypes.project(field.type(), wanted))
-            .build());
+    return Term.Column.of(schema, field.fieldId())
+        .prunedTo(SparkTypes.project(field.type(), wanted));
   }
 
   /** What lies under any conversions that leave each value in the form that the core holds. */
