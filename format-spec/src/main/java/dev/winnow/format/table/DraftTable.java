@@ -22,6 +22,11 @@ public final class DraftTable extends StoredTable {
   }
 
   @Override
+  public boolean exists() {
+    return true;
+  }
+
+  @Override
   public TableVersion find() {
     return draft;
   }

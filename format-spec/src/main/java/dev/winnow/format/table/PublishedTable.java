@@ -28,6 +28,12 @@ final class PublishedTable extends StoredTable {
     return loaded == null ? null : loaded.version();
   }
 
+  @Override
+  public boolean exists() {
+    Head known = head;
+    return log.newest(known == null ? null : known.file()) != null;
+  }
+
   /** Under a lock, so that each version is parsed once and the head never moves back. */
   private synchronized @Nullable Head reload() {
     while (true) {

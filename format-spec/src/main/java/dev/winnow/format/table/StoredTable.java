@@ -47,6 +47,9 @@ public abstract sealed class StoredTable permits PublishedTable, DraftTable {
   /** The newest version, the same instance while nothing changes; null if there is no table. */
   public abstract @Nullable TableVersion find();
 
+  /** Whether there is a table, even one whose metadata cannot be read. */
+  public abstract boolean exists();
+
   /** As {@link #find}, for a table that must exist. */
   public TableVersion current() {
     TableVersion version = find();

@@ -30,6 +30,9 @@ public record TableDefinition(
   /** Starts the names of properties that hand out ids, and so outlive a replacement. */
   public static final String COUNTER_PROPERTY_PREFIX = "winnow.last-";
 
+  /** The highest field id from before the last replacement. */
+  static final String LAST_REPLACED_FIELD_ID = COUNTER_PROPERTY_PREFIX + "replaced-field-id";
+
   private static final int ICEBERG_VERSION = 3;
 
   /** Iceberg's four retries are too few for writers that all append at once. */
@@ -68,7 +71,10 @@ public record TableDefinition(
       ((ObjectNode) field).put("field-id", ++partitionId);
     }
     return define(
-        TableMetadata.buildFrom(old).removeRef(SnapshotRef.MAIN_BRANCH).removeProperties(forgotten),
+        TableMetadata.buildFrom(old)
+            .removeRef(SnapshotRef.MAIN_BRANCH)
+            .removeProperties(forgotten)
+            .setProperties(Map.of(LAST_REPLACED_FIELD_ID, Integer.toString(old.lastColumnId()))),
         PartitionSpecParser.fromJson(schema, renumbered),
         old.properties());
   }

@@ -117,6 +117,17 @@ public final class TableVersion {
     return settings;
   }
 
+  /** Whether the table has been replaced since this version's schema was current. */
+  public boolean isFromBeforeReplacement() {
+    return schema.highestFieldId()
+        <= metadata.propertyAsInt(TableDefinition.LAST_REPLACED_FIELD_ID, 0);
+  }
+
+  /** The version that committing this metadata would give. */
+  public TableVersion withMetadata(TableMetadata changed) {
+    return new TableVersion(storage, location, changed);
+  }
+
   /** The rows and the schema that the table had at a snapshot. */
   public TableVersion atSnapshot(long snapshotId) {
     Snapshot past = metadata.snapshot(snapshotId);

@@ -134,7 +134,7 @@ public final class NewFields {
     return stored;
   }
 
-  private static List<String> child(List<String> path, String name) {
+  static List<String> child(List<String> path, String name) {
     return Stream.concat(path.stream(), Stream.of(name)).toList();
   }
 }

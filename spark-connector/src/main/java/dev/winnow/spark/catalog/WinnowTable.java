@@ -1,0 +1,198 @@
+package dev.winnow.spark.catalog;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.winnow.format.table.StoredTable;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.ddl.Partitioning;
+import dev.winnow.spark.ddl.Property;
+import dev.winnow.spark.ddl.PropertyText;
+import dev.winnow.spark.ddl.TableChanges;
+import dev.winnow.spark.ddl.TableDeclaration;
+import dev.winnow.spark.scan.WinnowScanBuilder;
+import dev.winnow.spark.types.SparkTypes;
+import dev.winnow.spark.write.RowDeletion;
+import dev.winnow.spark.write.WinnowWriteBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.SupportsDeleteV2;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a table as Spark sees it. Cheap to make, and equal while the table is unchanged.
+ */
+public class WinnowTable implements SupportsRead, SupportsWrite, SupportsDeleteV2 {
+  public static final String PROVIDER = "winnow";
+
+  static final Set<TableCapability> CAPABILITIES =
+      Set.of(
+          TableCapability.BATCH_READ,
+          TableCapability.BATCH_WRITE,
+          TableCapability.V1_BATCH_WRITE,
+          TableCapability.TRUNCATE,
+          TableCapability.OVERWRITE_BY_FILTER,
+          TableCapability.OVERWRITE_DYNAMIC);
+
+  private static final Cache<TableVersion, Column[]> COLUMNS =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
+
+  private final String name;
+  private final Place place;
+  private final TableVersion version;
+
+  /** The version that a write starts from, which lacks the columns that the write itself adds. */
+  private final TableVersion base;
+
+  WinnowTable(String name, Place place, TableVersion version) {
+    this(name, place, version, version);
+  }
+
+  private WinnowTable(String name, Place place, TableVersion version, TableVersion base) {
+    this.base = base;
+    this.name = name;
+    this.place = place;
+    this.version = version;
+  }
+
+  /** Whether the name after USING, or in {@code format}, means Winnow. */
+  public static boolean isProvider(@Nullable String provider) {
+    return PROVIDER.equalsIgnoreCase(provider)
+        || "dev.winnow.spark.WinnowDataSource".equals(provider);
+  }
+
+  /** The table to commit to. */
+  public StoredTable stored() {
+    return place.table();
+  }
+
+  /** The version that the query was analysed with. */
+  public TableVersion readVersion() {
+    return version;
+  }
+
+  /** The table for a write with {@code mergeSchema}, which commits the schema with its rows. */
+  public WinnowTable withMergedSchema(StructType incoming) {
+    return new WinnowTable(name, place, TableChanges.mergeSchema(version, incoming), base);
+  }
+
+  WinnowTable at(UnaryOperator<TableVersion> travel) {
+    return new WinnowTable(name, place, travel.apply(version));
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public String id() {
+    return version.metadata().uuid();
+  }
+
+  /** Having a version makes Spark load the table again, once for each query that it runs. */
+  @Override
+  public @Nullable String version() {
+    return version.metadata().metadataFileLocation();
+  }
+
+  @Override
+  public Column[] columns() {
+    return COLUMNS
+        .get(version, key -> CatalogV2Util.structTypeToV2Columns(SparkTypes.toSpark(key)))
+        .clone();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // Spark still calls it.
+  public StructType schema() {
+    return SparkTypes.toSpark(version);
+  }
+
+  @Override
+  public Transform[] partitioning() {
+    return Partitioning.transforms(version);
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    Map<String, String> properties = PropertyText.effective(version);
+    properties.put(TableCatalog.PROP_PROVIDER, PROVIDER);
+    properties.put(TableCatalog.PROP_LOCATION, version.location());
+    properties.put(
+        place.isManaged() ? TableCatalog.PROP_IS_MANAGED_LOCATION : TableCatalog.PROP_EXTERNAL,
+        "true");
+    return properties;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return CAPABILITIES;
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    Property.checkOptionNames(options.asCaseSensitiveMap().keySet());
+    return new WinnowScanBuilder(name, version);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    TableDeclaration options =
+        new TableDeclaration(info.schema(), List.of(), Map.of())
+            .withOptions(info.options().asCaseSensitiveMap());
+    String conflict = options.layoutConflict(version);
+    if (conflict != null) {
+      throw new IllegalArgumentException(
+          "Cannot write to "
+              + name
+              + ": "
+              + conflict
+              + ". Leave the option out, or replace the table");
+    }
+    return new WinnowWriteBuilder(stored(), version, info).evolvedFrom(base);
+  }
+
+  @Override
+  public boolean canDeleteWhere(Predicate[] predicates) {
+    return RowDeletion.canDelete(predicates);
+  }
+
+  @Override
+  public void deleteWhere(Predicate[] predicates) {
+    RowDeletion.delete(stored(), predicates);
+  }
+
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof WinnowTable table
+        && name.equals(table.name)
+        && version.metadata().equals(table.version.metadata())
+        && Objects.equals(version.snapshot(), table.version.snapshot());
+  }
+
+  @Override
+  public final int hashCode() {
+    return name.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,94 @@
+package dev.winnow.spark.ddl;
+
+import dev.winnow.format.layout.Layout;
+import dev.winnow.format.layout.Layouts;
+import dev.winnow.format.table.StoredTable;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.types.SchemaEditor;
+import dev.winnow.spark.types.SchemaMerge;
+import dev.winnow.spark.types.SparkTypes;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.types.StructType;
+
+/** ALTER TABLE, and the schema changes of a write. None of them rewrites a file. */
+public final class TableChanges {
+  private TableChanges() {}
+
+  /** Commits the changes together. */
+  public static void alter(StoredTable table, List<TableChange> changes) {
+    table.update(version -> apply(version, changes));
+  }
+
+  /** The table, not committed, with the columns and widenings that rows of a schema need. */
+  public static TableVersion mergeSchema(TableVersion table, StructType incoming) {
+    List<TableChange> changes = SchemaMerge.changes(SparkTypes.toSpark(table), incoming);
+    return changes.isEmpty() ? table : table.withMetadata(apply(table, changes));
+  }
+
+  private static TableMetadata apply(TableVersion table, List<TableChange> changes) {
+    TableMetadata old = table.metadata();
+    Map<String, String> properties = new HashMap<>(old.properties());
+    PropertyChanges.apply(table, changes, properties);
+    SchemaEditor editor = new SchemaEditor(old.schema(), old.lastColumnId(), properties);
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.ColumnChange column) {
+        editor.apply(column);
+      } else if (change instanceof TableChange.ClusterBy) {
+        throw PropertyChanges.fixedLayout("CLUSTER BY");
+      } else if (!(change instanceof TableChange.SetProperty
+          || change instanceof TableChange.RemoveProperty)) {
+        throw new UnsupportedOperationException(
+            "This release has no table constraints other than NOT NULL");
+      }
+    }
+    Schema schema = editor.schema();
+    requireKeysKept(table, schema);
+    if (!table.layout().fits(schema)) {
+      // A wider type may hash and compare in another form, so older files must be told apart.
+      properties.put(
+          Layouts.PROPERTY, Layouts.append(properties, table.layout().redeclared(0, schema)));
+    }
+    if (schema.sameSchema(old.schema()) && properties.equals(old.properties())) {
+      return old;
+    }
+    Set<String> removed = new HashSet<>(old.properties().keySet());
+    removed.removeAll(properties.keySet());
+    return TableMetadata.buildFrom(old)
+        .setCurrentSchema(schema, Math.max(old.lastColumnId(), schema.highestFieldId()))
+        .removeProperties(removed)
+        .setProperties(properties)
+        .build();
+  }
+
+  private static void requireKeysKept(TableVersion table, Schema schema) {
+    Layout layout = table.layout();
+    Map<Integer, String> roles = new HashMap<>();
+    table
+        .metadata()
+        .spec()
+        .fields()
+        .forEach(field -> roles.put(field.sourceId(), "PARTITIONED BY"));
+    layout.segmentKey().forEach(key -> roles.put(key.fieldId(), Property.SEGMENT_KEY.toString()));
+    layout
+        .clusteringKey()
+        .forEach(key -> roles.put(key.column().fieldId(), Property.CLUSTERING_KEY.toString()));
+    layout
+        .distributionKey()
+        .forEach(key -> roles.put(key.fieldId(), Property.DISTRIBUTION_KEY.toString()));
+    roles.forEach(
+        (fieldId, role) -> {
+          if (schema.findField(fieldId) == null) {
+            throw new IllegalArgumentException(
+                "Cannot drop column \"%s\": it is in the table's %s, by which the files are arranged. Rewrite the table without it, with REPLACE TABLE ... AS SELECT"
+                    .formatted(table.schema().findColumnName(fieldId), role));
+          }
+        });
+  }
+}

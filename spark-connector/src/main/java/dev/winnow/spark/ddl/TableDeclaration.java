@@ -1,0 +1,104 @@
+package dev.winnow.spark.ddl;
+
+import dev.winnow.format.table.TableDefinition;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.types.NewFields;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableInfo;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A table as a statement or a DataFrame write describes it. Nothing here is checked yet. */
+public record TableDeclaration(
+    StructType columns, List<Transform> transforms, Map<String, String> properties) {
+  /** What Spark adds to say where a table is, which is the catalog's concern. */
+  private static final Set<String> PLACEMENT =
+      Set.of(
+          TableCatalog.PROP_LOCATION,
+          TableCatalog.PROP_PROVIDER,
+          TableCatalog.PROP_EXTERNAL,
+          TableCatalog.PROP_IS_MANAGED_LOCATION,
+          TableCatalog.PROP_TABLE_TYPE,
+          "path");
+
+  public static TableDeclaration of(TableInfo table) {
+    return new TableDeclaration(table.schema(), List.of(table.partitions()), table.properties());
+  }
+
+  /** The same with the known properties among a write's options. No other option is stored. */
+  public TableDeclaration withOptions(Map<String, String> options) {
+    Property.checkOptionNames(options.keySet());
+    Map<String, String> merged = new HashMap<>(properties);
+    options.forEach(
+        (name, value) -> {
+          if (Property.named(name) != null) {
+            // Under a second spelling of the name, so that both values are compared.
+            merged.put(merged.containsKey(name) ? name + " " : name, value);
+          }
+        });
+    return new TableDeclaration(columns, transforms, merged);
+  }
+
+  /** Checks the declaration, and gives its fields ids above the given one. */
+  public TableDefinition define(int lastFieldId) {
+    Map<String, String> stored = new HashMap<>();
+    Schema schema;
+    try {
+      schema = new NewFields(lastFieldId, stored).schema(columns);
+    } catch (ValidationException e) {
+      throw new IllegalArgumentException(
+          "Two columns have the same path once dots join its parts; rename one. " + e.getMessage(),
+          e);
+    }
+    Declared declared = new Declared(schema, stored);
+    Map<String, String> unrelated = declared.addAll(userProperties());
+    PartitionSpec spec =
+        Partitioning.parse(transforms.toArray(Transform[]::new), schema, declared, stored);
+    unrelated.keySet().forEach(PropertyChanges::requireSettable);
+    stored.putAll(unrelated);
+    stored.putAll(declared.settings());
+    return new TableDefinition(schema, spec, declared.layout(), stored);
+  }
+
+  /** How the keys and partitioning given here differ from a table's; null if they do not. */
+  public @Nullable String layoutConflict(TableVersion table) {
+    Declared declared = new Declared(table.schema(), table.metadata().properties());
+    declared.addAll(userProperties());
+    PartitionSpec spec =
+        Partitioning.parse(
+            transforms.toArray(Transform[]::new), table.schema(), declared, new HashMap<>());
+    if (spec.isPartitioned() && !sources(spec).equals(sources(table.metadata().spec()))) {
+      return "its partitioning is " + Partitioning.partitions(table) + ", not " + transforms;
+    }
+    Map<Property, String> actual =
+        declared.values().isEmpty() ? Map.of() : PropertyText.known(table);
+    for (Map.Entry<Property, String> given : declared.values().entrySet()) {
+      String value = actual.getOrDefault(given.getKey(), "");
+      if (given.getKey().isLayout() && !value.equals(given.getValue())) {
+        return "its %s is '%s', not '%s'".formatted(given.getKey(), value, given.getValue());
+      }
+    }
+    return null;
+  }
+
+  private Map<String, String> userProperties() {
+    Map<String, String> given = new HashMap<>(properties);
+    // Spark passes each of OPTIONS twice, with and without the prefix.
+    given
+        .keySet()
+        .removeIf(name -> PLACEMENT.contains(name) || name.startsWith(TableCatalog.OPTION_PREFIX));
+    return given;
+  }
+
+  private static List<String> sources(PartitionSpec spec) {
+    return spec.fields().stream().map(field -> field.transform() + " " + field.sourceId()).toList();
+  }
+}

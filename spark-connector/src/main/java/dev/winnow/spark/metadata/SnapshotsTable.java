@@ -1,0 +1,53 @@
+package dev.winnow.spark.metadata;
+
+import dev.winnow.format.table.TableVersion;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.Snapshot;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** One row for each snapshot that can still be read, oldest first. */
+final class SnapshotsTable implements MetadataTable.Kind {
+  private static final StructType SCHEMA =
+      StructType.fromDDL(
+          "snapshot_id BIGINT, committed_at TIMESTAMP, parent_id BIGINT, operation STRING, is_current BOOLEAN, summary MAP<STRING, STRING>");
+
+  @Override
+  public StructType schema(TableVersion table) {
+    return SCHEMA;
+  }
+
+  @Override
+  public List<InternalRow> rows(TableVersion table) {
+    return table.metadata().snapshots().stream()
+        .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
+        .map(snapshot -> row(table, snapshot))
+        .toList();
+  }
+
+  private static InternalRow row(TableVersion table, Snapshot snapshot) {
+    Map<String, String> summary = new TreeMap<>(snapshot.summary());
+    return new GenericInternalRow(
+        new Object[] {
+          snapshot.snapshotId(),
+          TimeUnit.MILLISECONDS.toMicros(snapshot.timestampMillis()),
+          snapshot.parentId(),
+          UTF8String.fromString(snapshot.operation()),
+          snapshot.equals(table.snapshot()),
+          new ArrayBasedMapData(strings(summary.keySet()), strings(summary.values()))
+        });
+  }
+
+  private static GenericArrayData strings(Collection<String> texts) {
+    return new GenericArrayData(texts.stream().map(UTF8String::fromString).toArray());
+  }
+}
