@@ -38,6 +38,9 @@ final class PageLevels {
     if (leaf.repetition() > 0) {
       at = open(body, at, sizes == null ? -1 : sizes.repetition(), leaf.repetition());
       decodeRepetitions(count);
+    } else if (sizes != null) {
+      // Some writers store levels that can only be zero.
+      at += sizes.repetition();
     }
     isAllDefined = true;
     valueCount = count;

@@ -75,24 +75,11 @@ class ForeignFileTest {
   @Test
   void aRowOfAnOldListMayRunThroughSeveralPages() throws IOException {
     MessageType schema = schemaOf(OLD_LIST);
-    ParquetFileWriter writer =
-        new ParquetFileWriter(
-            new LocalOutputFile(path()),
-            schema,
-            ParquetFileWriter.Mode.CREATE,
-            0,
-            0,
-            null,
-            ParquetProperties.builder().build());
-    writer.start();
-    writer.startBlock(3);
-    writer.startColumn(schema.getColumns().get(0), 6, CompressionCodecName.UNCOMPRESSED);
+    ParquetFileWriter writer = startColumn(schema, 3, 6);
     writePage(writer, schema, 0b00, 1, 2);
     writePage(writer, schema, 0b11, 3, 4);
     writePage(writer, schema, 0b01, 5, 6);
-    writer.endColumn();
-    writer.endBlock();
-    writer.end(Map.of());
+    finish(writer);
 
     try (DataFileReader reader = DataFileReader.open(TestFiles.STORAGE, stored(3))) {
       ColumnReader column = reader.column(new Term.Column(LIST));
@@ -101,6 +88,21 @@ class ForeignFileTest {
       assertThat(rows(column.read(new int[] {1}, 1))).containsExactly(list(2, 3, 4, 5));
       assertThat(rows(column.read(new int[] {0, 2}, 2))).containsExactly(list(1), list(6));
     }
+  }
+
+  @Test
+  void needlessRepetitionLevelsInAV2PageAreSkipped() throws IOException {
+    MessageType schema = schemaOf("optional int32 a = 1;");
+    ParquetFileWriter writer = startColumn(schema, 2, 2);
+    BytesInput repetitions = BytesInput.from(new byte[] {4, 0});
+    BytesInput definitions = BytesInput.from(new byte[] {3, 0b10});
+    Statistics<?> none = Statistics.createStats(schema.getType(0));
+    writer.writeDataPageV2(
+        2, 1, 2, repetitions, definitions, Encoding.PLAIN, BytesInput.fromInt(9), false, 4, none);
+    finish(writer);
+
+    assertThat(rows(read(stored(2), optional(1, "a", Types.LongType.get()))))
+        .containsExactly(null, Value.of(9));
   }
 
   @Test
@@ -144,6 +146,29 @@ class ForeignFileTest {
       }
     }
     assertThat(damaged).isGreaterThan(bytes.length / 2);
+  }
+
+  private ParquetFileWriter startColumn(MessageType schema, int rows, int values)
+      throws IOException {
+    ParquetFileWriter writer =
+        new ParquetFileWriter(
+            new LocalOutputFile(path()),
+            schema,
+            ParquetFileWriter.Mode.CREATE,
+            0,
+            0,
+            null,
+            ParquetProperties.builder().build());
+    writer.start();
+    writer.startBlock(rows);
+    writer.startColumn(schema.getColumns().get(0), values, CompressionCodecName.UNCOMPRESSED);
+    return writer;
+  }
+
+  private static void finish(ParquetFileWriter writer) throws IOException {
+    writer.endColumn();
+    writer.endBlock();
+    writer.end(Map.of());
   }
 
   /** Two values, whose repetition levels are the given bits. */
