@@ -24,6 +24,7 @@ public final class Procedures {
   private static final Map<String, Function<TableCatalog, UnboundProcedure>> ALL = new TreeMap<>();
 
   static {
+    ALL.put("profile", catalog -> new Profile());
     ALL.put("rollback", Rollback::new);
   }
 

@@ -1,0 +1,91 @@
+package dev.winnow.spark.scan;
+
+import static dev.winnow.spark.SharedSpark.explain;
+import static dev.winnow.spark.SharedSpark.on;
+import static dev.winnow.spark.SharedSpark.spark;
+import static dev.winnow.spark.SharedSpark.sql;
+import static dev.winnow.spark.scan.Events.TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class VisibilityTest {
+  @Test
+  void explainNamesTheMechanismsThatApplyAndNoOthers() {
+    for (String mode : List.of("", "FORMATTED ", "EXTENDED ", "COST ")) {
+      assertThat(explain(mode + "SELECT * FROM %s WHERE user_id = 7", TABLE))
+          .contains("Bucket Filter: [user_id = 7]", "Cluster Filter: [user_id = 7]")
+          .doesNotContain("Partition Filter", "Segment Filter", "Bitmap Filter");
+    }
+    assertThat(explain("SELECT * FROM %s WHERE country = 'c1' AND year(ts) = 1970", TABLE))
+        .contains("Bitmap Filter: [country = 'c1']", "Segment Filter")
+        .doesNotContain("Bucket Filter");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"user_id = 7, Bucket Filter, 146240", "country = 'c1', Bitmap Filter, 172125"})
+  void metricsCountWhatEachMechanismSkippedOnTheDriverAndInTasks(
+      String predicate, String step, long skipped) {
+    Dataset<Row> rows = on(TABLE, "SELECT trace FROM {t} WHERE " + predicate);
+    int count = rows.collectAsList().size();
+
+    var metrics = asJava(rows.queryExecution().executedPlan().collectLeaves().head().metrics());
+    assertThat(metrics.get("numOutputRows").value()).isEqualTo(count);
+    assertThat(metrics.get("rows skipped by " + step).value()).isEqualTo(skipped);
+    assertThat(metrics.get("bytes skipped by " + step).value()).isPositive();
+    assertThat(metrics.get("rows read").value()).isGreaterThanOrEqualTo(count);
+  }
+
+  @Test
+  void profileShowsWhatIsLeftAfterEachStep() {
+    List<Row> steps = profile("SELECT * FROM {t} WHERE user_id = 7;");
+
+    assertThat(steps).extracting(row -> row.getString(0)).containsOnly(TABLE);
+    assertThat(steps)
+        .extracting(row -> row.getString(1))
+        .startsWith("table", "Bucket Filter", "Cluster Filter")
+        .endsWith("read");
+    assertThat(steps.get(0).getLong(3)).isEqualTo(Events.ROWS);
+    assertThat(steps.get(1).getLong(2)).isEqualTo(steps.get(0).getLong(2) / 4);
+    assertThat(steps.get(steps.size() - 1).getLong(3)).isBetween(40L, 128L);
+  }
+
+  @Test
+  void profileReadsNothingForACountOverBitmaps() {
+    List<Row> steps =
+        profile("SELECT country, count(*) FROM {t} WHERE country > 'c2' GROUP BY country");
+
+    assertThat(steps.get(steps.size() - 1).getLong(3)).isZero();
+  }
+
+  @Test
+  void profileCoversEveryScanOfAJoinAndOfItsSubqueries() {
+    List<Row> steps =
+        profile(
+            "SELECT count(*) FROM {t} a JOIN {t} b ON a.trace = b.trace"
+                + " WHERE a.level = 1 AND b.amount > (SELECT avg(amount) FROM {t})");
+
+    assertThat(steps)
+        .filteredOn(row -> row.getString(1).equals("read"))
+        .hasSize(3)
+        .allMatch(row -> row.getLong(3) > 0);
+  }
+
+  @Test
+  void profileRunsNothingButAQuery() {
+    assertThatThrownBy(() -> profile("DROP TABLE {t}"))
+        .hasMessageContaining("must be a single query");
+    assertThat(spark().catalog().tableExists(TABLE)).isTrue();
+  }
+
+  private static List<Row> profile(String query) {
+    return sql("CALL winnow.system.profile(query => \"%s\")", query.replace("{t}", TABLE));
+  }
+}
