@@ -17,15 +17,16 @@ record FilterShape(int zoneCount, int slotBits, int bucketBits, int gapBits) {
   /** A bucket holds 16 to 32 slots in use, which a lookup decodes in turn. */
   private static final int BUCKET_KEY_BITS = 5;
 
-  static FilterShape of(int zoneCount, int keyCount, double falseHitRate) {
+  static FilterShape of(int zoneCount, int keyCount, int sortedBits) {
     int keyBits = bitsFor(keyCount);
-    int slotBits = Math.min(keyBits + Integer.SIZE, slotBits(keyCount, falseHitRate));
+    int slotBits = Math.min(keyBits + Integer.SIZE, sortedBits);
     return new FilterShape(
         zoneCount, slotBits, Math.max(0, keyBits - BUCKET_KEY_BITS), slotBits - keyBits);
   }
 
-  static int slotBits(int keyCount, double falseHitRate) {
-    return Math.min(MAX_SLOT_BITS, bitsFor((long) (Math.max(1, keyCount) / falseHitRate)));
+  /** Sized by pairs of a key and a zone, since a false hit on a key in many zones costs more. */
+  static int slotBits(int pairCount, double falseHitRate) {
+    return Math.min(MAX_SLOT_BITS, bitsFor((long) (Math.max(1, pairCount) / falseHitRate)));
   }
 
   /** The bits that tell this many things apart. */

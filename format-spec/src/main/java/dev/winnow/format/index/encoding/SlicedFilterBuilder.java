@@ -66,7 +66,7 @@ public final class SlicedFilterBuilder {
     for (int i = 0; i < count; i++) {
       keyCount += i == 0 || (pairs[i] ^ pairs[i - 1]) >>> -sortedBits != 0 ? 1 : 0;
     }
-    write(FilterShape.of(zone, keyCount, falseHitRate));
+    write(FilterShape.of(zone, keyCount, sortedBits));
     count = 0;
     zone = 0;
     Arrays.fill(recent, -1);
