@@ -1,5 +1,7 @@
 package dev.winnow.spark;
 
+import dev.winnow.spark.catalyst.write.MergeSchemaRule;
+import dev.winnow.spark.catalyst.write.OverwriteRule;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -8,6 +10,8 @@ import scala.runtime.BoxedUnit;
 public final class WinnowExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    extensions.injectHintResolutionRule(MergeSchemaRule::new);
+    extensions.injectPostHocResolutionRule(session -> new OverwriteRule());
     return BoxedUnit.UNIT;
   }
 }

@@ -6,11 +6,11 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what a user may have meant by a name that is slightly wrong. */
-final class Spelling {
+public final class Spelling {
   private Spelling() {}
 
   /** The known name that differs only in case, separators and a slip or two; else null. */
-  static @Nullable String nearest(String typed, Collection<String> known) {
+  public static @Nullable String nearest(String typed, Collection<String> known) {
     String best = null;
     int least = Integer.MAX_VALUE;
     String wanted = letters(typed);

@@ -1,18 +1,29 @@
 package dev.winnow.spark.write;
 
 import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.Term;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.write.InputQuery;
+import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.commit.Transaction;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.connector.distributions.Distribution;
+import org.apache.spark.sql.connector.distributions.Distributions;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.V1Write;
 import org.apache.spark.sql.sources.InsertableRelation;
 import org.apache.spark.sql.types.StructType;
@@ -21,7 +32,7 @@ import org.apache.spark.sql.types.StructType;
  * One append or overwrite. It is a V1 write because that hands over the query, so that {@link
  * LoadJob} can shuffle columns in place of rows.
  */
-public final class WinnowWrite implements V1Write {
+public final class WinnowWrite implements V1Write, RequiresDistributionAndOrdering {
   private final StoredTable table;
   private final TableVersion start;
   private final TableVersion version;
@@ -72,6 +83,29 @@ public final class WinnowWrite implements V1Write {
   @Override
   public BatchWrite toBatch() {
     return new RowWrite(WritePlan.of(version), SparkTypes.toSpark(version), this::commit);
+  }
+
+  /** Applies only to {@link #toBatch}: each bucket, or else each partition, goes to one task. */
+  @Override
+  public Distribution requiredDistribution() {
+    Stream<Integer> ids =
+        version.layout().distributionKey().isEmpty()
+            ? version.metadata().spec().identitySourceIds().stream()
+            : version.layout().distributionKey().stream().map(Term.Column::fieldId);
+    Map<Integer, String> names =
+        TypeUtil.indexQuotedNameById(version.schema().asStruct(), SqlText::name);
+    Expression[] columns = ids.map(names::get).map(Expressions::column).toArray(Expression[]::new);
+    return columns.length == 0 ? Distributions.unspecified() : Distributions.clustered(columns);
+  }
+
+  @Override
+  public int requiredNumPartitions() {
+    return version.layout().distributionKey().isEmpty() ? 0 : version.layout().bucketCount();
+  }
+
+  @Override
+  public SortOrder[] requiredOrdering() {
+    return new SortOrder[0];
   }
 
   private void commit(List<DataFile> files) {

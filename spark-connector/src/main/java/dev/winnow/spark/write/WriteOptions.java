@@ -1,10 +1,9 @@
 package dev.winnow.spark.write;
 
+import dev.winnow.spark.ddl.Spelling;
 import dev.winnow.writer.commit.Transaction;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +22,13 @@ public record WriteOptions(
     @Nullable String userMetadata) {
   public static final String OVERWRITE_MODE = "partitionOverwriteMode";
   public static final String REPLACE_WHERE = "replaceWhere";
-  private static final String MERGE_SCHEMA = "mergeSchema";
+  public static final String MERGE_SCHEMA = "mergeSchema";
   private static final String OVERWRITE_SCHEMA = "overwriteSchema";
   private static final String APPLICATION = "txnAppId";
   private static final String VERSION = "txnVersion";
   private static final String USER_METADATA = "userMetadata";
 
-  public static final List<String> NAMES =
+  private static final List<String> NAMES =
       List.of(
           OVERWRITE_MODE,
           REPLACE_WHERE,
@@ -114,14 +113,10 @@ public record WriteOptions(
 
   private static void refuseNearMiss(String given) {
     // The prefix is dropped because people copy the name of the session's setting.
-    String letters =
-        given.toLowerCase(Locale.ROOT).replaceFirst("^spark\\..*\\.", "").replaceAll("[^a-z]", "");
-    for (String name : NAMES) {
-      if (!name.equalsIgnoreCase(given)
-          && new LevenshteinDistance(2).apply(letters, name.toLowerCase(Locale.ROOT)) >= 0) {
-        throw new IllegalArgumentException(
-            "There is no write option \"%s\"; did you mean \"%s\"?".formatted(given, name));
-      }
+    String meant = Spelling.nearest(given.replaceFirst("^spark\\..*\\.", ""), NAMES);
+    if (meant != null && !meant.equalsIgnoreCase(given)) {
+      throw new IllegalArgumentException(
+          "There is no write option \"%s\"; did you mean \"%s\"?".formatted(given, meant));
     }
   }
 }

@@ -2,7 +2,9 @@ package dev.winnow.spark.catalyst.write;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.filter.FilterTranslator;
+import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.types.SparkTypes;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +13,9 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.V2ExpressionUtils;
@@ -24,8 +28,10 @@ import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
+import scala.PartialFunction;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag$;
 
@@ -34,7 +40,7 @@ public final class RowCondition {
   private final Column condition;
   private final String text;
 
-  RowCondition(Expression unresolved, String text) {
+  private RowCondition(Expression unresolved, String text) {
     this(ExpressionUtils.column(unresolved), text);
   }
 
@@ -64,6 +70,18 @@ public final class RowCondition {
         Arrays.stream(conjuncts).map(Predicate::toString).collect(Collectors.joining(" AND ")));
   }
 
+  /** A condition that was resolved against one scan of the table. */
+  static RowCondition ofResolved(Expression resolved) {
+    Expression byName =
+        resolved.transformUp(
+            PartialFunction.fromFunction(
+                node ->
+                    node instanceof AttributeReference column
+                        ? UnresolvedAttribute.quoted(column.name())
+                        : node));
+    return new RowCondition(byName, Terms.describe(resolved));
+  }
+
   /** The filter that passes exactly the table's rows for which the condition is true. */
   public Filter toFilter(TableVersion table) {
     LogicalPlan plan = rowsOf(table).where(condition).queryExecution().optimizedPlan();
@@ -72,8 +90,13 @@ public final class RowCondition {
     if (plan instanceof LogicalRDD || plan instanceof LocalRelation) {
       filter = plan instanceof LogicalRDD ? Filter.TRUE : Filter.FALSE;
     } else if (plan instanceof org.apache.spark.sql.catalyst.plans.logical.Filter where
-        && where.child() instanceof LogicalRDD) {
-      filter = new FilterTranslator(table.schema()).translate(where.condition());
+        && where.child() instanceof LogicalRDD rows) {
+      // An attribute keeps the letter case in which it was typed.
+      Expression exact =
+          DataSourceStrategy$.MODULE$
+              .normalizeExprs(Seqs.of(List.of(where.condition())), rows.output())
+              .head();
+      filter = new FilterTranslator(table.schema()).translate(exact);
     }
     if (filter == null) {
       throw new IllegalArgumentException(
