@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Schema;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
@@ -67,8 +66,9 @@ final class LoadJob {
   }
 
   private JavaRDD<StructVector> batches(JavaRDD<InternalRow> rows, StructType type, long bytes) {
-    Schema schema = plan.schema();
-    return rows.mapPartitions(part -> new RowBatches(part, type, schema, bytes));
+    // A lambda that names a relocated Iceberg type cannot be deserialised from the bundle.
+    WritePlan plan = this.plan;
+    return rows.mapPartitions(part -> new RowBatches(part, type, plan.schema(), bytes));
   }
 
   private JavaRDD<StructVector> distribute(JavaRDD<InternalRow> rows, StructType rowType) {
