@@ -1,5 +1,7 @@
 package dev.winnow.spark;
 
+import dev.winnow.spark.catalyst.parser.WinnowParser;
+import dev.winnow.spark.catalyst.table.DescribeRule;
 import dev.winnow.spark.catalyst.write.MergeSchemaRule;
 import dev.winnow.spark.catalyst.write.OverwriteRule;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -12,6 +14,8 @@ public final class WinnowExtensions implements SparkSessionExtensionsProvider {
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     extensions.injectHintResolutionRule(MergeSchemaRule::new);
     extensions.injectPostHocResolutionRule(session -> new OverwriteRule());
+    extensions.injectParser((session, next) -> new WinnowParser(next));
+    extensions.injectPostHocResolutionRule(session -> new DescribeRule());
     return BoxedUnit.UNIT;
   }
 }

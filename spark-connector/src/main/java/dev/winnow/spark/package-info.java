@@ -1,4 +1,4 @@
-/** The classes that users name in Spark's settings. Nothing else in the connector imports them. */
+/** The classes that users name in Spark's settings, which hand their work to the packages below. */
 @NullMarked
 package dev.winnow.spark;
 

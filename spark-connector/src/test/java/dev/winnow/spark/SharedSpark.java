@@ -33,6 +33,7 @@ public final class SharedSpark {
             // Parquet tables give the reference answers, and Spark's Parquet filters lose rows.
             .config("spark.sql.parquet.filterPushdown", "false")
             .config("spark.sql.extensions", "dev.winnow.spark.WinnowExtensions")
+            .config("spark.sql.catalog.spark_catalog", "dev.winnow.spark.WinnowSessionCatalog")
             .config("spark.sql.catalog.winnow", "dev.winnow.spark.WinnowCatalog")
             .config("spark.sql.catalog.winnow.warehouse", ROOT.resolve("winnow").toString())
             .getOrCreate();

@@ -5,6 +5,7 @@ import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.Layouts;
 import dev.winnow.format.store.StorageIO;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,7 +29,13 @@ public final class TableVersion {
   private final TableSettings settings;
 
   TableVersion(Storage storage, String location, TableMetadata metadata) {
-    this(storage, location, metadata, metadata.schema(), metadata.currentSnapshot());
+    this(
+        storage,
+        location,
+        metadata,
+        metadata.schema(),
+        metadata.currentSnapshot(),
+        metadata.properties());
   }
 
   private TableVersion(
@@ -36,7 +43,8 @@ public final class TableVersion {
       String location,
       TableMetadata metadata,
       Schema schema,
-      @Nullable Snapshot snapshot) {
+      @Nullable Snapshot snapshot,
+      Map<String, String> settings) {
     FormatVersion.requireSupported(location, metadata.properties());
     this.storage = storage;
     this.location = location;
@@ -45,7 +53,7 @@ public final class TableVersion {
     this.snapshot = snapshot;
     this.layouts = Layouts.parse(metadata.properties(), schema);
     this.layout = newestThatFits();
-    this.settings = TableSettings.of(schema, metadata.properties());
+    this.settings = TableSettings.of(schema, settings);
   }
 
   private Layout newestThatFits() {
@@ -128,6 +136,13 @@ public final class TableVersion {
     return new TableVersion(storage, location, changed);
   }
 
+  /** The same with other values for some of the properties that {@link #settings()} come from. */
+  public TableVersion withSettings(Map<String, String> overrides) {
+    Map<String, String> properties = new HashMap<>(metadata.properties());
+    properties.putAll(overrides);
+    return new TableVersion(storage, location, metadata, schema, snapshot, properties);
+  }
+
   /** The rows and the schema that the table had at a snapshot. */
   public TableVersion atSnapshot(long snapshotId) {
     Snapshot past = metadata.snapshot(snapshotId);
@@ -143,7 +158,8 @@ public final class TableVersion {
         location,
         metadata,
         metadata.schemasById().getOrDefault(past.schemaId(), metadata.schema()),
-        past);
+        past,
+        metadata.properties());
   }
 
   /** The table at the snapshot that was current at a time. */

@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
-import org.apache.spark.sql.connector.catalog.SupportsDeleteV2;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -37,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One version of a table as Spark sees it. Cheap to make, and equal while the table is unchanged.
  */
-public class WinnowTable implements SupportsRead, SupportsWrite, SupportsDeleteV2 {
+public class WinnowTable implements SupportsRead, SupportsWrite, PartitionCommands {
   public static final String PROVIDER = "winnow";
 
   static final Set<TableCapability> CAPABILITIES =
@@ -82,6 +81,7 @@ public class WinnowTable implements SupportsRead, SupportsWrite, SupportsDeleteV
   }
 
   /** The version that the query was analysed with. */
+  @Override
   public TableVersion readVersion() {
     return version;
   }
@@ -165,7 +165,8 @@ public class WinnowTable implements SupportsRead, SupportsWrite, SupportsDeleteV
               + conflict
               + ". Leave the option out, or replace the table");
     }
-    return new WinnowWriteBuilder(stored(), version, info).evolvedFrom(base);
+    return new WinnowWriteBuilder(stored(), options.overrideSettings(version), info)
+        .evolvedFrom(base);
   }
 
   @Override

@@ -2,10 +2,13 @@ package dev.winnow.spark.ddl;
 
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.parser.IndexClause;
+import dev.winnow.spark.index.IndexChanges;
 import dev.winnow.spark.types.NewFields;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -19,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** A table as a statement or a DataFrame write describes it. Nothing here is checked yet. */
 public record TableDeclaration(
     StructType columns, List<Transform> transforms, Map<String, String> properties) {
+  /** The property in which the parser passes the INDEX clauses of a column list, as typed. */
+  public static final String INLINE_INDEXES = "winnow.inline-indexes";
+
   /** What Spark adds to say where a table is, which is the catalog's concern. */
   private static final Set<String> PLACEMENT =
       Set.of(
@@ -62,6 +68,8 @@ public record TableDeclaration(
     Map<String, String> unrelated = declared.addAll(userProperties());
     PartitionSpec spec =
         Partitioning.parse(transforms.toArray(Transform[]::new), schema, declared, stored);
+    String indexes = Objects.requireNonNullElse(unrelated.remove(INLINE_INDEXES), "");
+    stored.putAll(IndexChanges.properties(IndexClause.parseAll(indexes), schema, stored));
     unrelated.keySet().forEach(PropertyChanges::requireSettable);
     stored.putAll(unrelated);
     stored.putAll(declared.settings());
@@ -87,6 +95,13 @@ public record TableDeclaration(
       }
     }
     return null;
+  }
+
+  /** The table with the settings named here, such as a codec, for the length of one write. */
+  public TableVersion overrideSettings(TableVersion table) {
+    Declared declared = new Declared(table.schema(), table.metadata().properties());
+    declared.addAll(userProperties());
+    return declared.values().isEmpty() ? table : table.withSettings(declared.settings());
   }
 
   private Map<String, String> userProperties() {

@@ -61,18 +61,21 @@ public final class NewFields {
 
   private Types.NestedField field(int id, StructField field, List<String> parent) {
     noteMetadata(id, field.metadata());
-    // A query's CHAR and VARCHAR columns arrive as strings that carry their type as metadata.
-    DataType declared =
-        field.metadata().contains(RAW_TYPE)
-            ? DataType.fromDDL(field.metadata().getString(RAW_TYPE))
-            : field.dataType();
+
     return Types.NestedField.builder()
         .withId(id)
         .withName(field.name())
         .isOptional(field.nullable())
-        .ofType(type(id, declared, child(parent, field.name())))
+        .ofType(type(id, declaredType(field), child(parent, field.name())))
         .withDoc(field.getComment().isDefined() ? field.getComment().get() : null)
         .build();
+  }
+
+  /** A query's CHAR and VARCHAR columns are strings that carry their type as metadata. */
+  public static DataType declaredType(StructField field) {
+    return field.metadata().contains(RAW_TYPE)
+        ? DataType.fromDDL(field.metadata().getString(RAW_TYPE))
+        : field.dataType();
   }
 
   void noteMetadata(int id, Metadata metadata) {

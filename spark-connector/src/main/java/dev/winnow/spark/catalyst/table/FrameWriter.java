@@ -4,7 +4,6 @@ import dev.winnow.spark.catalog.StagedWinnowTable;
 import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.ddl.TableDeclaration;
 import dev.winnow.spark.write.WriteOptions;
-import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -70,17 +69,9 @@ public final class FrameWriter {
 
   private static void run(
       Dataset<Row> rows, Table table, CaseInsensitiveStringMap options, boolean overwrite) {
-    // With the path alone for options, the relation equals that of a cached read, which Spark then
-    // refreshes.
-    Map<String, String> path =
-        options.containsKey("path") ? Map.of("path", options.get("path")) : Map.of();
+
     DataSourceV2Relation relation =
-        DataSourceV2Relation.create(
-            table,
-            Option.empty(),
-            Option.empty(),
-            new CaseInsensitiveStringMap(path),
-            Option.empty());
+        DataSourceV2Relation.create(table, Option.empty(), Option.empty(), options, Option.empty());
     LogicalPlan query = rows.queryExecution().analyzed();
     var all =
         scala.collection.immutable.Map.from(
