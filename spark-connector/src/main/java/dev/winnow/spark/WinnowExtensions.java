@@ -1,5 +1,6 @@
 package dev.winnow.spark;
 
+import dev.winnow.spark.catalyst.filter.HasToken;
 import dev.winnow.spark.catalyst.parser.WinnowParser;
 import dev.winnow.spark.catalyst.table.DescribeRule;
 import dev.winnow.spark.catalyst.write.MergeSchemaRule;
@@ -16,6 +17,7 @@ public final class WinnowExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new OverwriteRule());
     extensions.injectParser((session, next) -> new WinnowParser(next));
     extensions.injectPostHocResolutionRule(session -> new DescribeRule());
+    HasToken.register(extensions);
     return BoxedUnit.UNIT;
   }
 }

@@ -35,7 +35,6 @@ public final class FileIndexes implements AutoCloseable {
 
   private final StoredFile file;
   private final List<Sidecar> sidecars = new ArrayList<>();
-  private final List<Sidecar> failed = new ArrayList<>();
 
   private FileIndexes(StoredFile file) {
     this.file = file;
@@ -100,11 +99,6 @@ public final class FileIndexes implements AutoCloseable {
     return !hasOtherSource;
   }
 
-  /** The sidecars in which a fault was met so far. */
-  public List<String> faultySidecars() {
-    return failed.stream().map(Sidecar::location).toList();
-  }
-
   /** The bytes of indexes that came from storage rather than from the cache. */
   public long bytesRead() {
     return sidecars.stream().mapToLong(Sidecar::bytesRead).sum();
@@ -137,17 +131,17 @@ public final class FileIndexes implements AutoCloseable {
           return action.apply(part);
         }
       } catch (DamagedFileException | UncheckedIOException e) {
-        if (!failed.contains(sidecar)) {
-          failed.add(sidecar);
-          warnOnce(sidecar.location(), e);
-        }
+        warnOnce(sidecar.location(), e);
       }
     }
     return null;
   }
 
   static void warnOnce(String location, RuntimeException fault) {
-    SharedCache.get(new WarnedKey(location), () -> warn(fault), warned -> 0);
+    // Killing a task closes its files, which says nothing about them.
+    if (!Thread.currentThread().isInterrupted()) {
+      SharedCache.get(new WarnedKey(location), () -> warn(fault), warned -> 0);
+    }
   }
 
   private static boolean warn(RuntimeException fault) {

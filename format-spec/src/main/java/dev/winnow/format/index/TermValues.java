@@ -9,6 +9,7 @@ import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,12 @@ public final class TermValues {
     if (!(term instanceof Term.Expression expression)) {
       return new TermValues(term.type(), inputs.get(0), undecided);
     }
-    Vector whole = evaluate(expression, inputs);
+    Vector whole =
+        inputs.size() == 1
+                && inputs.get(0) instanceof DictionaryVector input
+                && expression.type().isPrimitiveType()
+            ? evaluateDistinct(expression, input)
+            : evaluate(expression, inputs);
     if (whole != null) {
       return new TermValues(term.type(), whole, undecided);
     }
@@ -63,6 +69,25 @@ public final class TermValues {
       }
     }
     return new TermValues(term.type(), values.build(), undecided);
+  }
+
+  /** Computes the expression once for each value of a dictionary, and for null if it occurs. */
+  private static @Nullable Vector evaluateDistinct(
+      Term.Expression expression, DictionaryVector input) {
+    int nullCode = input.dictionary().size();
+    int[] codes = new int[input.size()];
+    Arrays.setAll(codes, row -> input.isNull(row) ? nullCode : input.codes()[row]);
+    VectorBuilder distinct = VectorBuilder.of(expression.inputs().get(0).type());
+    IntStream.range(0, nullCode).forEach(code -> distinct.appendRow(input.dictionary(), code));
+    if (input.nulls() != null) {
+      distinct.appendNull();
+    }
+    Vector results = evaluate(expression, List.of(distinct.build()));
+    if (results == null) {
+      return null;
+    }
+    return Objects.requireNonNullElse(Dictionaries.encode(results), results)
+        .take(codes, codes.length);
   }
 
   private static @Nullable Vector evaluate(Term.Expression expression, List<Vector> inputs) {

@@ -31,6 +31,9 @@ public record IndexRequest(
   public IndexDefinition define(Schema schema, Map<String, String> properties) {
     try {
       IndexKind chosen = IndexKinds.of(kind, arguments, options);
+      if (terms.isEmpty() || terms.contains("")) {
+        throw new IllegalArgumentException("a term is missing; name a column or an expression");
+      }
       List<StoredTerm> stored =
           terms.stream().map(sql -> store(sql, chosen, schema, properties)).distinct().toList();
       return new IndexDefinition(name, chosen.name(), new TreeMap<>(chosen.options()), stored);

@@ -1,6 +1,7 @@
 package dev.winnow.spark.metadata;
 
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.index.IndexesTable;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -12,6 +13,7 @@ public final class MetadataTables {
 
   static {
     ALL.put("files", new FilesTable());
+    ALL.put("indexes", new IndexesTable());
     ALL.put("snapshots", new SnapshotsTable());
   }
 

@@ -3,9 +3,9 @@ package dev.winnow.spark.catalyst.index;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.IcebergValues;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.spark.catalyst.parser.SqlTokens;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.spark.vector.SparkValues;
-import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,9 +36,34 @@ import scala.Option;
  * ({@code '2026-01'}, a bucket's number), or one of the column that the partition is made from.
  *
  * @param name of a partition field or of its column; null for a bare value, which goes by position
+ * @param isPlainName false for a column inside a transform, as in {@code days(ts)}
  * @param value a constant in SQL
  */
-record PartitionChoice(@Nullable String name, String value) implements Serializable {
+record PartitionChoice(@Nullable String name, boolean isPlainName, String value) {
+  /** Reads what follows IN PARTITION: a list in parentheses, or one choice without them. */
+  static List<PartitionChoice> parseAll(SqlTokens statement) {
+    List<SqlTokens> items = statement.sees("(") ? statement.list() : List.of(statement.until());
+    if (items.isEmpty() || items.stream().anyMatch(SqlTokens::atEnd)) {
+      throw statement.expected("a partition's value");
+    }
+    return items.stream().map(PartitionChoice::parse).toList();
+  }
+
+  private static PartitionChoice parse(SqlTokens item) {
+    SqlTokens left = item.until("=");
+    if (!item.accept("=")) {
+      return new PartitionChoice(null, false, left.text());
+    }
+    List<String> name = left.dottedName();
+    if (left.sees("(")) {
+      // A transform such as days(ts) or bucket(8, id) is known by its column, which comes last.
+      name = left.list().stream().reduce((first, second) -> second).orElse(left).dottedName();
+      return new PartitionChoice(String.join(".", name), false, item.text());
+    }
+    left.expectEnd();
+    return new PartitionChoice(String.join(".", name), true, item.text());
+  }
+
   /** Passes the files that may hold rows of the partitions that fit all the choices. */
   static Predicate<FileEntry> files(List<PartitionChoice> choices, TableVersion table) {
     return IntStream.range(0, choices.size())
@@ -51,7 +76,7 @@ record PartitionChoice(@Nullable String name, String value) implements Serializa
     Types.NestedField source = table.schema().findField(field.sourceId());
     Literal given = constant();
     Object text = cast(given, DataTypes.StringType);
-    boolean isOfColumn = names(table.schema().findColumnName(source.fieldId()));
+    boolean isOfColumn = isPlainName && names(table.schema().findColumnName(source.fieldId()));
     // A bare number is the number of a bucket, not a value to be hashed.
     boolean mayBeOfColumn = isOfColumn || field.transform().preservesOrder();
     DataType sourceType = SparkTypes.toSpark(source, table.metadata().properties());

@@ -52,11 +52,8 @@ public final class SparkExpressionEngine implements ExpressionEngine {
   static List<Term> terms(
       String sql, Map<String, String> settings, Schema schema, StructType types) {
     SparkSession session = SparkSession.active();
-    SQLConf conf = new SQLConf();
-    settings.forEach(conf::setConfString);
-    conf.setConf(SQLConf.ALWAYS_INLINE_COMMON_EXPR(), true);
     return SQLConf.withExistingConf(
-        conf,
+        confOf(settings),
         () -> {
           // Over no rows that the optimizer knows of, it would drop the expression altogether.
           Dataset<Row> table =
@@ -78,8 +75,32 @@ public final class SparkExpressionEngine implements ExpressionEngine {
               .map(named -> named instanceof Alias alias ? alias.child() : (Expression) named)
               .map(new Terms(schema)::of)
               .map(term -> Optional.ofNullable(term).orElseThrow(() -> notIndexable(sql)))
+              .map(term -> under(settings, term))
               .toList();
         });
+  }
+
+  /** The term, computed under its own settings whichever session writes. */
+  private static Term under(Map<String, String> settings, Term term) {
+    if (!(term instanceof Term.Expression expression)) {
+      return term;
+    }
+    Term.Evaluator inner = expression.evaluator();
+    Term.Evaluator evaluator =
+        inputs -> SQLConf.withExistingConf(confOf(settings), () -> inner.evaluate(inputs));
+    return new Term.Expression(
+        expression.identity(),
+        expression.name(),
+        expression.inputs(),
+        expression.type(),
+        evaluator);
+  }
+
+  private static SQLConf confOf(Map<String, String> settings) {
+    SQLConf conf = new SQLConf();
+    settings.forEach(conf::setConfString);
+    conf.setConf(SQLConf.ALWAYS_INLINE_COMMON_EXPR(), true);
+    return conf;
   }
 
   private static IllegalArgumentException notIndexable(String sql) {

@@ -1,13 +1,13 @@
 package dev.winnow.spark.catalyst.index;
 
 import dev.winnow.format.index.StoredTerm;
+import dev.winnow.spark.catalyst.filter.ValueSettings;
 import dev.winnow.spark.types.SparkTypes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
@@ -44,7 +44,7 @@ public final class StoredTerms {
     if (parsed instanceof UnresolvedAttribute && mentions.get(0).rest().isEmpty()) {
       return StoredTerm.column(mentions.get(0).fieldId());
     }
-    Map<String, String> settings = new TreeMap<>();
+    Map<String, String> settings = ValueSettings.current();
     SETTINGS.forEach(name -> settings.put(name, SQLConf.get().getConfString(name)));
     SparkExpressionEngine.terms(
         sql, settings, schema, SparkTypes.toSpark(schema.asStruct(), properties));

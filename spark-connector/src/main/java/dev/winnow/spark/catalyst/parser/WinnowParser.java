@@ -1,5 +1,6 @@
 package dev.winnow.spark.catalyst.parser;
 
+import dev.winnow.spark.catalyst.index.IndexStatements;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -19,7 +20,7 @@ import scala.collection.immutable.Seq;
 /** Offers each DDL statement to Winnow's syntaxes, and leaves the rest to the next parser. */
 public final class WinnowParser implements ParserInterface {
   private static final List<Syntax> SYNTAXES =
-      List.of(new CreateTableLike(), new CreateTableClauses());
+      List.of(new CreateTableLike(), new CreateTableClauses(), new IndexStatements());
 
   /** Spares a query the lexer. */
   private static final Pattern MAY_BE_DDL =

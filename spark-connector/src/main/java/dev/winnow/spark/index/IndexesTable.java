@@ -7,16 +7,18 @@ import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.spark.metadata.MetadataTable;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** A row for each declared index: what it is, its size, and how much of the table it covers. */
-public final class IndexReport {
+public final class IndexesTable implements MetadataTable.Kind {
   public static final StructType SCHEMA =
       new StructType()
           .add("name", DataTypes.StringType, false)
@@ -28,13 +30,17 @@ public final class IndexReport {
           .add("rows_covered", DataTypes.LongType, false)
           .add("coverage", DataTypes.DoubleType, false);
 
-  private IndexReport() {}
+  @Override
+  public StructType schema(TableVersion version) {
+    return SCHEMA;
+  }
 
-  public static List<Row> rows(TableVersion version) {
+  @Override
+  public List<InternalRow> rows(TableVersion version) {
     return IndexDefinition.of(version).stream().map(each -> row(each, version)).toList();
   }
 
-  private static Row row(IndexDefinition definition, TableVersion version) {
+  private static InternalRow row(IndexDefinition definition, TableVersion version) {
     List<Index> indexes = definition.bind(version);
     long bytes = 0;
     long files = 0;
@@ -54,16 +60,19 @@ public final class IndexReport {
       }
     }
     IndexRequest spelled = IndexRequest.of(definition, version.schema());
-    return RowFactory.create(
-        spelled.name(),
-        spelled.kind(),
-        String.join(", ", spelled.terms()),
-        spelled.options().entrySet().stream()
-            .map(option -> option.getKey() + " = " + option.getValue())
-            .collect(Collectors.joining(", ")),
-        bytes,
-        files,
-        coveredRows,
-        allRows == 0 ? 1.0 : (double) coveredRows / allRows);
+    return new GenericInternalRow(
+        new Object[] {
+          UTF8String.fromString(spelled.name()),
+          UTF8String.fromString(spelled.kind()),
+          UTF8String.fromString(String.join(", ", spelled.terms())),
+          UTF8String.fromString(
+              spelled.options().entrySet().stream()
+                  .map(option -> option.getKey() + " = " + option.getValue())
+                  .collect(Collectors.joining(", "))),
+          bytes,
+          files,
+          coveredRows,
+          allRows == 0 ? 1.0 : (double) coveredRows / allRows
+        });
   }
 }
