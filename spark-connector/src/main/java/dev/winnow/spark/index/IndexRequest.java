@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.types.DataType;
 
 /**
@@ -54,10 +55,11 @@ public record IndexRequest(
     for (Term term : terms) {
       String instead = kind.typesInstead(term.type());
       if (instead != null) {
-        DataType type =
+        Types.NestedField field =
             term instanceof Term.Column column
-                ? SparkTypes.toSpark(column.field(), properties)
-                : SparkTypes.plainType(term.type());
+                ? column.field()
+                : Types.NestedField.optional(0, sql, term.type());
+        DataType type = SparkTypes.toSpark(field, properties);
         throw new IllegalArgumentException(
             "%s is %s, but %s takes %s; choose another kind, or index a field or an expression of it"
                 .formatted(sql, terms.size() > 1 ? "a MAP" : type.sql(), kind.name(), instead));

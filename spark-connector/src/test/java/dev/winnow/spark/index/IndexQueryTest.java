@@ -24,7 +24,7 @@ class IndexQueryTest {
         IF(id = 7000, 'NaN', IF(id = 9000, '-0.0', CAST(xxhash64(id) AS STRING)))::DOUBLE AS score,
         IF(id = 12345, 'Rare', concat('v', id %% 7)) COLLATE UTF8_LCASE AS label,
         IF(id = 4321, '错误 disk_full 100%% at 10.0.0.1:80', concat('request ', id %% 50, ' ok')) AS message,
-        IF(id = 15000, 'disk timeout at 10.0.0.1', concat('line ', id %% 50)) AS line
+        IF(id = 15000, 'disk timeout at 10.0.0.99', concat('line ', id %% 50)) AS line
       FROM range(0, %d, 1, 1)"""
           .formatted(ROWS);
 
@@ -76,7 +76,7 @@ class IndexQueryTest {
           grams | 500 | message LIKE '%k!_full 1_0!%%' ESCAPE '!'
           grams | 500 | endswith(message, ':80')
           words | 500 | has_token(line, 'timeout')
-          words | 500 | hasToken(line, '10.0.0.1')
+          words | 500 | hasToken(line, '10.0.0.99')
           words | 500 | line LIKE '%sk timeout a%'
           sizes | 500 | length(message) > 20
           words | 1000 | has_token(line, 'disk') OR trace = hex(xxhash64(77L))
@@ -157,6 +157,23 @@ class IndexQueryTest {
           assertThat(SharedSpark.scalar(query)).isEqualTo(0L);
           assertThat(rowsRead(query)).isLessThanOrEqualTo(60);
         });
+  }
+
+  @Test
+  void anExpressionIsComputedUnderItsOwnSettingsWhoeverWrites() {
+    String texts = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s (tags ARRAY<STRING>, INDEX shown CAST(tags AS STRING) TYPE set) USING winnow",
+        texts);
+    String query = "SELECT count(*) FROM " + texts + " WHERE CAST(tags AS STRING) = ";
+    SharedSpark.withSettings(
+        Map.of("spark.sql.legacy.castComplexTypesToString.enabled", "true"),
+        () -> {
+          sql("INSERT INTO %s VALUES (array('a', NULL))", texts);
+          assertThat(SharedSpark.scalar(query + "'[a,]'")).isEqualTo(1L);
+        });
+    assertThat(SharedSpark.scalar(query + "'[a, null]'")).isEqualTo(1L);
+    assertThat(rowsRead(query + "'[a,]'")).isZero();
   }
 
   @Test

@@ -6,16 +6,24 @@ import static dev.winnow.spark.index.Profiles.rowsRead;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.spark.SharedSpark;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.Appender;
+import org.apache.logging.log4j.core.Logger;
+import org.apache.logging.log4j.core.appender.WriterAppender;
+import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.junit.jupiter.api.Test;
@@ -191,6 +199,51 @@ class IndexStatementsTest {
   }
 
   @Test
+  void aDamagedSidecarIsWarnedOfOnce() throws IOException {
+    create(", INDEX needle trace TYPE bloom_filter");
+    insert(0, 1000);
+    Path sidecar = indexFiles().get(0);
+    Files.write(sidecar, new byte[100]);
+    StringWriter log = new StringWriter();
+    Appender appender = WriterAppender.newBuilder().setName("warnings").setTarget(log).build();
+    Logger logger = (Logger) LogManager.getLogger(FileIndexes.class);
+    appender.start();
+    logger.addAppender(appender);
+    Configurator.setLevel(logger.getName(), Level.WARN);
+    try {
+      needleRows(5);
+      needleRows(6);
+    } finally {
+      logger.removeAppender(appender);
+      Configurator.setLevel(logger.getName(), Level.OFF);
+    }
+    assertThat(log.toString())
+        .containsOnlyOnce(sidecar + " is damaged")
+        .contains("MATERIALIZE INDEX");
+  }
+
+  @Test
+  void tablesOfTheSessionCatalogAndOfPathsTakeIndexes() {
+    String path = "winnow.`" + SharedSpark.freshPath() + "`";
+    for (String name : List.of(SharedSpark.freshSessionTable(), path)) {
+      sql(
+          "CREATE TABLE %s USING winnow AS SELECT id, CAST(id AS CHAR(8)) AS code FROM range(10)",
+          name);
+      sql("CREATE INDEX i ON %s USING bloom_filter (id)", name);
+      assertThat(sql("SHOW INDEXES ON %s", name).get(0).<Long>getAs("rows_covered")).isEqualTo(10L);
+    }
+  }
+
+  @Test
+  void anExpressionOfACharColumnMatchesDespiteItsPadding() {
+    sql("CREATE TABLE %s (code CHAR(4), INDEX low lower(code) TYPE set) USING winnow", table);
+    sql("INSERT INTO %s VALUES ('AB')", table);
+    String query = "SELECT count(*) FROM " + table + " WHERE lower(code) = 'ab  '";
+    assertThat(scalar(query)).isEqualTo(1L);
+    assertThat(SharedSpark.explain(query)).contains("Index Filter: low");
+  }
+
+  @Test
   void aColumnMayBeCalledIndex() {
     sql(
         "CREATE TABLE %s (index INT, type STRUCT<a: INT, index: STRING>, INDEX type type.a TYPE minmax, INDEX i index TYPE set) USING winnow",
@@ -228,7 +281,7 @@ class IndexStatementsTest {
           ALTER TABLE %s MATERIALIZE INDEX taken IN PARTITION (id = 1) | not partitioned
           DROP INDEX i ON %s | index i does not exist
           CREATE TABLE %s_x (a INT, INDEX i a TYPE token) USING winnow | index i: a is INT
-          CREATE TABLE %s_x (a INT, INDEX i a TYPE set) USING parquet | Winnow
+          CREATE INDEX i ON %s_x USING set (id) | cannot be found
           """)
   void aMistakeIsNamedAndChangesNothing(String statement, String message) {
     create(", INDEX taken id TYPE minmax");

@@ -16,7 +16,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.internal.SQLConf;
@@ -73,11 +75,19 @@ public final class SparkExpressionEngine implements ExpressionEngine {
           }
           return CollectionConverters.asJava(project.projectList()).stream()
               .map(named -> named instanceof Alias alias ? alias.child() : (Expression) named)
+              .map(value -> withColumnNames(value, project.child()))
               .map(new Terms(schema)::of)
               .map(term -> Optional.ofNullable(term).orElseThrow(() -> notIndexable(sql)))
               .map(term -> under(settings, term))
               .toList();
         });
+  }
+
+  /** The analyzer leaves each name in the letter case that it was typed in. */
+  private static Expression withColumnNames(Expression value, LogicalPlan table) {
+    return value instanceof Attribute typed
+        ? table.output().find(column -> column.exprId().equals(typed.exprId())).get()
+        : value.mapChildren(child -> withColumnNames(child, table));
   }
 
   /** The term, computed under its own settings whichever session writes. */
