@@ -32,18 +32,29 @@ public final class ZstdFrames {
 
   private ZstdFrames() {}
 
-  /** Writes the start of a raw frame, which the content must follow. */
-  public static void putRawHeader(byte[] target, int at, int size) {
-    LittleEndian.putInt(target, at, MAGIC);
-    target[at + 4] = SINGLE_SEGMENT_WITH_SIZE;
-    LittleEndian.putInt(target, at + 5, size);
-    LittleEndian.putInt(target, at + 8, lastRawBlock(size) << Byte.SIZE);
+  /** Writes a raw frame, and returns its length. */
+  public static int writeRaw(byte[] content, int size, byte[] target) {
+    putHeader(target, size, size, true);
+    System.arraycopy(content, 0, target, RAW_OVERHEAD, size);
+    return RAW_OVERHEAD + size;
   }
 
   public static boolean isRaw(byte[] frame, int start, int length, int size) {
-    return length == size + RAW_OVERHEAD
-        && frame[start + 4] == SINGLE_SEGMENT_WITH_SIZE
-        && LittleEndian.getInt(frame, start + 8) >>> Byte.SIZE == lastRawBlock(size);
+    return length == size + RAW_OVERHEAD && firstBlock(frame, start) == rawBlock(size, true);
+  }
+
+  /** Writes the headers of a frame and of its first block, a raw one. */
+  static void putHeader(byte[] target, int size, int blockSize, boolean isLast) {
+    LittleEndian.putInt(target, 0, MAGIC);
+    target[4] = SINGLE_SEGMENT_WITH_SIZE;
+    LittleEndian.putInt(target, 5, size);
+    LittleEndian.putInt(target, 9, rawBlock(blockSize, isLast));
+  }
+
+  /** The size of a frame's first block if that is raw and not the last, else -1. */
+  static int leadingRawBlock(byte[] frame, int start, int length) {
+    int header = length > RAW_OVERHEAD ? firstBlock(frame, start) : -1;
+    return (header & 0b111) == 0 ? header >> 3 : -1;
   }
 
   static int compress(byte[] source, int length, boolean isText, byte[] target) {
@@ -67,7 +78,14 @@ public final class ZstdFrames {
     }
   }
 
-  private static int lastRawBlock(int size) {
-    return size << 3 | 1;
+  /** The header of the first block of a frame that starts as ours do, else -1. */
+  private static int firstBlock(byte[] frame, int start) {
+    return frame[start + 4] == SINGLE_SEGMENT_WITH_SIZE
+        ? LittleEndian.getInt(frame, start + 8) >>> Byte.SIZE
+        : -1;
+  }
+
+  private static int rawBlock(int size, boolean isLast) {
+    return size << 3 | (isLast ? 1 : 0);
   }
 }

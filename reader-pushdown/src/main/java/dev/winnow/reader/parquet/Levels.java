@@ -49,7 +49,7 @@ final class Levels {
     boolean[] nulls = new boolean[size + 1];
     int row = 0;
     for (int i = 0; i < count; i++) {
-      nulls[row] = definitions[i] < definition;
+      nulls[row] = (definitions[i] - definition) >>> 31 != 0;
       row += ((repetitions[i] - repetition - 1) & (presence - 1 - definitions[i])) >>> 31;
     }
     nulls[size] = false;

@@ -2,6 +2,7 @@ package dev.winnow.reader.parquet;
 
 import dev.winnow.format.parquet.Codec;
 import dev.winnow.format.parquet.Seal;
+import dev.winnow.format.parquet.TrimmedFrame;
 import dev.winnow.format.parquet.ZstdFrames;
 import java.io.IOException;
 
@@ -89,12 +90,17 @@ final class PageFetcher {
     if (codec == Codec.UNCOMPRESSED) {
       return new PageBody(window, start, start + storedSize);
     }
-    if (codec == Codec.ZSTD
-        && sizes == null
-        && ZstdFrames.isRaw(window, start, storedSize, page.size())) {
+    boolean isOneFrame = codec == Codec.ZSTD && sizes == null;
+    if (isOneFrame && ZstdFrames.isRaw(window, start, storedSize, page.size())) {
       return new PageBody(window, start + ZstdFrames.RAW_OVERHEAD, start + storedSize);
     }
     expanded = withRoom(expanded, page.size());
+    TrimmedFrame trimmed =
+        isOneFrame ? TrimmedFrame.parse(window, start, storedSize, page.size()) : null;
+    if (trimmed != null) {
+      trimmed.expand(window, start, expanded);
+      return new PageBody(expanded, 0, page.size());
+    }
     int levels = sizes == null ? 0 : sizes.repetition() + sizes.definition();
     System.arraycopy(window, start, expanded, 0, levels);
     if (page.size() > levels) {

@@ -113,11 +113,11 @@ final class PageLevels {
   }
 
   private int markNulls(int first, int end) {
-    int defined = leaf.definition();
+    int belowDefined = leaf.definition() - 1;
     int belowPresent = leaf.presence() - 1;
     int count = 0;
     for (int entry = first; entry < end; entry++) {
-      isNull[count] = definitions[entry] < defined;
+      isNull[count] = (belowDefined - definitions[entry]) >>> 31 == 0;
       count += (belowPresent - definitions[entry]) >>> 31;
     }
     return count;

@@ -1,7 +1,6 @@
 package dev.winnow.writer.parquet;
 
 import dev.winnow.format.parquet.PageEntry;
-import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.format.vector.Vector;
 import java.io.IOException;
@@ -31,7 +30,7 @@ final class ChunkWriter {
     this.leaf = leaf;
     this.shredder = new Shredder(leaf);
     this.statistics = new ChunkStatistics(leaf);
-    this.pageWriter = new PageWriter(options.codec(), out);
+    this.pageWriter = new PageWriter(leaf, options.codec(), out);
   }
 
   static Chunk write(Leaf leaf, int rowCount, DataFileOptions options, FileOutput out)
@@ -55,7 +54,7 @@ final class ChunkWriter {
         new PageHeader()
             .setType(PageType.DICTIONARY_PAGE)
             .setDictionary_page_header(new DictionaryPageHeader(size, Encoding.PLAIN));
-    pages.add(pageWriter.write(header, body, dictionary instanceof BytesVector, 0, size));
+    pages.add(pageWriter.write(header, body, size, 0, size));
   }
 
   /** Returns how many rows the page took. */
@@ -73,7 +72,8 @@ final class ChunkWriter {
         new PageHeader()
             .setType(PageType.DATA_PAGE)
             .setData_page_header(new DataPageHeader(entries, encoding, Encoding.RLE, Encoding.RLE));
-    pages.add(pageWriter.write(header, body, leaf.values() instanceof BytesVector, rows, entries));
+    int plainCount = encoding == Encoding.PLAIN ? shredder.valueCount() : 0;
+    pages.add(pageWriter.write(header, body, plainCount, rows, entries));
     return rows;
   }
 

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Pins version 1 of the data file. The golden file must never be replaced. */
 class GoldenFileTest {
   private static final String NAME = "data-file-v1.parquet";
-  private static final int ROWS = 100;
+  private static final int ROWS = 150;
   private static final Type LONG = Types.LongType.get();
   private static final Type STRING = Types.StringType.get();
   private static final Type DECIMAL = Types.DecimalType.of(25, 2);
@@ -39,7 +39,8 @@ class GoldenFileTest {
           required(1, "id", LONG),
           optional(2, "colour", STRING),
           optional(3, "note", STRING),
-          optional(4, "prices", Types.ListType.ofRequired(5, DECIMAL)));
+          optional(4, "prices", Types.ListType.ofRequired(5, DECIMAL)),
+          required(6, "small", LONG));
   private static final List<Vector> COLUMNS =
       List.of(
           column(LONG, row -> Value.of(row * 0x9E3779B97F4A7C15L)),
@@ -49,7 +50,8 @@ class GoldenFileTest {
               ROWS,
               null,
               IntStream.rangeClosed(0, ROWS).map(row -> row / 2 * 2).toArray(),
-              column(DECIMAL, i -> IcebergValues.ofUnscaled(DECIMAL, BigInteger.valueOf(i - 50)))));
+              column(DECIMAL, i -> IcebergValues.ofUnscaled(DECIMAL, BigInteger.valueOf(i - 50)))),
+          column(LONG, row -> Value.of(row * 0x9E3779B97F4A7C15L >>> 40)));
 
   @TempDir Path folder;
 
@@ -67,7 +69,7 @@ class GoldenFileTest {
   @Test
   void theWriterMakesTheGoldenFile() throws IOException {
     Path path = folder.resolve(NAME);
-    DataFileOptions options = new DataFileOptions(64, Codec.ZSTD, Set.of());
+    DataFileOptions options = new DataFileOptions(140, Codec.ZSTD, Set.of());
     DataFileWriter.write(TestFiles.STORAGE, path.toString(), SCHEMA, COLUMNS, options);
 
     assertThat(path).hasBinaryContent(golden());

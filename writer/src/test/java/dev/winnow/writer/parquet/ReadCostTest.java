@@ -1,5 +1,6 @@
 package dev.winnow.writer.parquet;
 
+import static dev.winnow.format.vector.RandomVectors.rows;
 import static dev.winnow.writer.parquet.TestFiles.STORAGE;
 import static dev.winnow.writer.parquet.TestFiles.range;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,11 +14,14 @@ import dev.winnow.format.vector.Dictionaries;
 import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.format.vector.ListVector;
 import dev.winnow.format.vector.LongVector;
+import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.parquet.ColumnReader;
 import dev.winnow.reader.parquet.DataFileReader;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.apache.iceberg.types.Types;
@@ -81,6 +85,18 @@ class ReadCostTest {
         LongStream.range(0, ROWS).map(i -> i % 7).toArray(), 0, values, 20_000, 80_000);
 
     assertThat(write(new LongVector(ROWS, null, values)).size()).isLessThan(ROWS * Long.BYTES / 2);
+  }
+
+  @Test
+  void numbersThatShareTheirHighBytesTakeOnlyTheLowOnes() throws IOException {
+    Vector close =
+        new LongVector(ROWS, null, Arrays.stream(values).map(v -> v | -1L << 40).toArray());
+    StoredFile file = write(close);
+
+    assertThat(file.size()).isBetween(5L * ROWS, 5L * ROWS + ROWS / 5);
+    assertThat(rows(TestFiles.read(file, NUMBER))).isEqualTo(rows(close));
+    assertThat(ParquetJava.read(file.location(), Types.StructType.of(NUMBER)))
+        .isEqualTo(rows(new StructVector(ROWS, null, List.of(close))));
   }
 
   @Test

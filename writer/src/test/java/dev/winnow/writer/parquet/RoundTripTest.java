@@ -5,17 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.parquet.Codec;
+import dev.winnow.format.vector.ListVector;
+import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.RandomVectors;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -69,6 +73,21 @@ class RoundTripTest {
       Sample sample = sample(seed);
       TestFiles.assertReads(
           rewriteWithParquetJava(sample, seed), sample.schema, sample.columns, sample.random, seed);
+    }
+  }
+
+  @Test
+  void smallNumbersAmongNullsAndListsComeBackUnchanged() {
+    Types.NestedField field =
+        Types.NestedField.optional(1, "xs", Types.ListType.ofOptional(2, Types.LongType.get()));
+    for (int seed = 0; seed < 40; seed++) {
+      RandomVectors random = new RandomVectors(seed);
+      ListVector lists = (ListVector) random.vector(field, 2200);
+      long[] values = ((LongVector) lists.elements()).values();
+      long bound = 1L << (4 + seed);
+      Arrays.setAll(values, i -> Math.floorMod(values[i] + i, bound));
+      StoredFile file = TestFiles.write(folder, field, lists).file();
+      TestFiles.assertReads(file, new Schema(field), List.of(lists), random, seed);
     }
   }
 
