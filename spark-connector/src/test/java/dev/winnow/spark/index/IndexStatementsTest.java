@@ -314,7 +314,7 @@ class IndexStatementsTest {
 
   private List<Path> indexFiles() throws IOException {
     try (Stream<Path> files = Files.list(SharedSpark.location(table).resolve("_winnow"))) {
-      return files.sorted().toList();
+      return files.filter(file -> file.toString().endsWith(".index")).sorted().toList();
     }
   }
 }

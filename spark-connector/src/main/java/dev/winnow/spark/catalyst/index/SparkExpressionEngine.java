@@ -21,8 +21,10 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -60,7 +62,8 @@ public final class SparkExpressionEngine implements ExpressionEngine {
           // Over no rows that the optimizer knows of, it would drop the expression altogether.
           Dataset<Row> table =
               session.createDataFrame(
-                  JavaSparkContext.fromSparkContext(session.sparkContext()).emptyRDD(), types);
+                  JavaSparkContext.fromSparkContext(session.sparkContext()).emptyRDD(),
+                  CharVarcharUtils.replaceCharVarcharWithStringInSchema(types));
           Dataset<Row> values = table.selectExpr(sql);
           if (values.schema().apply(0).dataType() instanceof MapType) {
             values = table.selectExpr("map_keys(" + sql + ")", "map_values(" + sql + ")");
@@ -75,7 +78,7 @@ public final class SparkExpressionEngine implements ExpressionEngine {
           }
           return CollectionConverters.asJava(project.projectList()).stream()
               .map(named -> named instanceof Alias alias ? alias.child() : (Expression) named)
-              .map(value -> withColumnNames(value, project.child()))
+              .map(value -> asScanned(value, project.child()))
               .map(new Terms(schema)::of)
               .map(term -> Optional.ofNullable(term).orElseThrow(() -> notIndexable(sql)))
               .map(term -> under(settings, term))
@@ -83,11 +86,15 @@ public final class SparkExpressionEngine implements ExpressionEngine {
         });
   }
 
-  /** The analyzer leaves each name in the letter case that it was typed in. */
-  private static Expression withColumnNames(Expression value, LogicalPlan table) {
-    return value instanceof Attribute typed
-        ? table.output().find(column -> column.exprId().equals(typed.exprId())).get()
-        : value.mapChildren(child -> withColumnNames(child, table));
+  /** With each column as a scan's filter has it: named in its own letter case, and CHAR padded. */
+  private static Expression asScanned(Expression value, LogicalPlan table) {
+    if (!(value instanceof Attribute typed)) {
+      return value.mapChildren(child -> asScanned(child, table));
+    }
+    Attribute column = table.output().find(each -> each.exprId().equals(typed.exprId())).get();
+    return column.dataType() instanceof StringType
+        ? CharVarcharUtils.addPaddingForScan(column)
+        : column;
   }
 
   /** The term, computed under its own settings whichever session writes. */
