@@ -1,5 +1,6 @@
 package dev.winnow.reader.rows;
 
+import dev.winnow.format.io.StoredFile;
 import dev.winnow.reader.prune.Candidates;
 import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
@@ -43,6 +44,11 @@ public final class RowReader implements BatchReader {
     }
     wanted -= rows.size();
     return new Batch(rows.size(), rows.values(spec.query().columns()));
+  }
+
+  @Override
+  public @Nullable StoredFile currentFile() {
+    return slices.currentFile();
   }
 
   @Override

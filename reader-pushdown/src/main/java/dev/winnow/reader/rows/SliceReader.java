@@ -1,5 +1,6 @@
 package dev.winnow.reader.rows;
 
+import dev.winnow.format.io.StoredFile;
 import dev.winnow.reader.query.ScanCounters;
 import java.util.Iterator;
 import java.util.List;
@@ -13,6 +14,7 @@ public final class SliceReader implements AutoCloseable {
   private final Iterator<FileSlice> slices;
   private final ScanCounters counters;
   private final Function<FileScan, RoaringBitmap> rowsToRead;
+  private @Nullable StoredFile file;
   private @Nullable FileScan scan;
   private FileScan.@Nullable Cursor cursor;
 
@@ -33,7 +35,9 @@ public final class SliceReader implements AutoCloseable {
     RowBatch rows = cursor == null ? null : cursor.next();
     while (rows == null && slices.hasNext()) {
       close();
-      scan = new FileScan(spec, slices.next(), counters);
+      FileSlice slice = slices.next();
+      file = slice.file().stored();
+      scan = new FileScan(spec, slice, counters);
       cursor = scan.passing(rowsToRead.apply(scan));
       rows = cursor.next();
     }
@@ -41,6 +45,11 @@ public final class SliceReader implements AutoCloseable {
       close();
     }
     return rows;
+  }
+
+  /** The file of the last rows. */
+  @Nullable StoredFile currentFile() {
+    return file;
   }
 
   @Override

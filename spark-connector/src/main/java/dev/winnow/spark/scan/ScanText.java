@@ -5,6 +5,7 @@ import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.query.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,7 +31,13 @@ public final class ScanText {
     }
     for (Explained step : scan.plan().steps()) {
       String separator = step.step().indexName() == null ? ": " : " ";
-      lines.add(step.step().label() + separator + "[" + step.predicate() + "]");
+      boolean isLimit = step.step().mechanism() == Step.Mechanism.LIMIT;
+      lines.add(
+          step.step().label()
+              + separator
+              + "["
+              + (isLimit ? query.limit() : step.predicate())
+              + "]");
     }
     return lines;
   }

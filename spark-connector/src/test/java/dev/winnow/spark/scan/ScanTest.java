@@ -35,6 +35,7 @@ class ScanTest {
         "SELECT upper(trace), amount * 2, nested.y FROM {t} WHERE user_id IN (7, 8) AND id % 2 = 0",
         "SELECT trace FROM {t} WHERE user_id = 7 ORDER BY ts DESC, trace",
         "SELECT trace FROM {t} WHERE user_id = 7 ORDER BY -id LIMIT 3 OFFSET 2",
+        "SELECT 1 / (id - 7) FROM {t} WHERE user_id = 7 ORDER BY -id LIMIT 3",
         "SELECT count(*), sum(amount), avg(ratio) FROM {t} WHERE user_id = 7",
         "SELECT count(*), max(trace) FROM {t} WHERE user_id = -1",
         "SELECT country, count(*) n FROM {t} WHERE user_id < 9 GROUP BY country HAVING n > 40",
@@ -122,6 +123,19 @@ class ScanTest {
     assertThat(explain("SELECT id FROM %s WHERE user_id = 7 AND id > rand() * 9", TABLE))
         .contains("Bucket Filter: [user_id = 7]")
         .containsPattern("Filter .*rand");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"WHERE user_id = 7", "WHERE level = 1", "ORDER BY id LIMIT 99"})
+  void inputFileNameGivesTheFileOfEachRow(String clause) {
+    List<Row> files = sql("SELECT file_path FROM %s.files", TABLE);
+
+    assertThat(
+            sql(
+                "SELECT DISTINCT f FROM (SELECT id, input_file_name() f FROM %s %s)",
+                TABLE, clause))
+        .isNotEmpty()
+        .isSubsetOf(files);
   }
 
   @Test

@@ -6,8 +6,11 @@ import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.spark.vector.SparkValues;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Numbers {
   private static final long UNMEASURED = -1;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   private final int size;
   private final long[] values;
@@ -57,10 +62,22 @@ final class Numbers {
   static Numbers characterCounts(BytesVector text) {
     long[] counts = new long[text.size()];
     for (int row = 0; row < counts.length; row++) {
-      counts[row] =
-          UTF8String.fromBytes(text.data(), text.starts()[row], text.lengths()[row]).numChars();
+      counts[row] = characterCount(text.data(), text.starts()[row], text.lengths()[row]);
     }
     return new Numbers(counts.length, counts, text.nulls(), UNMEASURED);
+  }
+
+  private static int characterCount(byte[] data, int start, int length) {
+    long bits = 0;
+    if (length >= Long.BYTES) {
+      int last = start + length - Long.BYTES;
+      for (int at = start; at < last; at += Long.BYTES) {
+        bits |= (long) WORDS.get(data, at);
+      }
+      bits |= (long) WORDS.get(data, last);
+    }
+    boolean isAscii = length >= Long.BYTES && (bits & 0x8080808080808080L) == 0;
+    return isAscii ? length : UTF8String.fromBytes(data, start, length).numChars();
   }
 
   static long powerOfTen(int digits) {

@@ -137,7 +137,7 @@ final class SetFilters {
 
   /** Only nullness is asked of a struct, and any one of its leaves tells that. */
   private static Term.Column withOneLeaf(Term.Column column) {
-    return new Term.Column(withOneLeaf(column.field()));
+    return column.prunedTo(withOneLeaf(column.field()).type());
   }
 
   private static Types.NestedField withOneLeaf(Types.NestedField field) {

@@ -2,8 +2,8 @@ package dev.winnow.spark.catalyst.plan;
 
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.spark.catalyst.filter.BuiltIns;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -94,14 +94,19 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
         : -1;
   }
 
-  /** A LIMIT is two equal steps in Spark's plan; one is enough. */
   private DriverPlan then(List<DriverStep> more) {
-    boolean isRepeat =
-        more.get(0) instanceof DriverStep.Taking limit
-            && !steps.isEmpty()
-            && limit.equals(steps.get(steps.size() - 1));
-    return isRepeat
-        ? this
-        : new DriverPlan(scan, Stream.concat(steps.stream(), more.stream()).toList());
+    List<DriverStep> all = new ArrayList<>(steps);
+    int at = all.size();
+    DriverStep next = more.get(0);
+    // As in Spark, a projection is not computed for the rows that a limit drops: it might fail.
+    boolean isLimit = next instanceof DriverStep.Taking || next instanceof DriverStep.Skipping;
+    while (isLimit && at > 0 && all.get(at - 1) instanceof DriverStep.Projecting) {
+      at--;
+    }
+    // A LIMIT is two equal steps in Spark's plan.
+    if (!(next instanceof DriverStep.Taking && at > 0 && next.equals(all.get(at - 1)))) {
+      all.addAll(at, more);
+    }
+    return new DriverPlan(scan, all);
   }
 }

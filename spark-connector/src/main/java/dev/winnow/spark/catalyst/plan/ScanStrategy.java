@@ -2,11 +2,16 @@ package dev.winnow.spark.catalyst.plan;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.reader.query.Query;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.scan.WinnowScan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -79,13 +84,37 @@ public final class ScanStrategy extends SparkStrategy {
         || input instanceof org.apache.spark.sql.catalyst.plans.logical.Filter) {
       input = input.children().head();
     }
-    if (scanOf(input) == null) {
-      return null;
-    } else if (logical instanceof Project project) {
-      return new ProjectExec(project.projectList(), planLater(project.child()));
+    WinnowScanExec scan = scanOf(input);
+    if (scan == null || logical.children().isEmpty()) {
+      return scan;
     }
-    return logical instanceof org.apache.spark.sql.catalyst.plans.logical.Filter filter
-        ? new FilterExec(filter.condition(), planLater(filter.child()))
-        : scanOf(logical);
+    return logical.expressions().exists(ScanStrategy::namesFile)
+        ? fileByFile(logical)
+        : operator(logical, planLater(logical.children().head()));
+  }
+
+  private static boolean namesFile(Expression expression) {
+    return expression.exists(
+        node ->
+            node instanceof InputFileName
+                || node instanceof InputFileBlockStart
+                || node instanceof InputFileBlockLength);
+  }
+
+  /** A row's file is known only in the task that reads it, and not for the rows of a top-N. */
+  private static SparkPlan fileByFile(LogicalPlan logical) {
+    WinnowScanExec leaf = scanOf(logical);
+    if (leaf == null) {
+      return operator(logical, fileByFile(logical.children().head()));
+    }
+    WinnowScan scan = leaf.source().scan();
+    Query unlimited = new Query(scan.query().columns(), scan.query().filter());
+    return new WinnowScanExec(leaf.output(), new ScanSource(scan.with(unlimited), null, false));
+  }
+
+  private static SparkPlan operator(LogicalPlan projectOrFilter, SparkPlan child) {
+    return projectOrFilter instanceof Project project
+        ? new ProjectExec(project.projectList(), child)
+        : new FilterExec(projectOrFilter.expressions().head(), child);
   }
 }

@@ -2,6 +2,7 @@ package dev.winnow.spark.catalyst.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.winnow.format.io.StoredFile;
 import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +73,10 @@ record SplitReader(List<DataType> types, @Nullable AggregateBuffers buffers, Sca
       Batch batch = requireNonNull(pending);
       pending = null;
       rowCount += batch.size();
+      StoredFile file = reader.currentFile();
+      if (file != null && TaskContext.get() != null) {
+        InputFileBlockHolder.set(file.location(), 0, file.size());
+      }
       return buffers == null ? batch : buffers.of(batch);
     }
 

@@ -20,7 +20,7 @@ class TermsTest {
       """
       SELECT IF(id % 7 = 0, NULL, CAST(id - 20 AS INT)) i, id * 1000000007 l,
         CAST((id - 30) / 8 AS DECIMAL(12, 2)) p, CAST(id / 64 - 0.3 AS DECIMAL(38, 10)) w,
-        IF(id % 5 = 0, NULL, repeat('é', CAST(id % 4 AS INT))) s, array(id, 3) a
+        IF(id % 5 = 0, NULL, concat(repeat('a', CAST(id % 23 AS INT)), repeat('é', CAST(id % 3 AS INT)))) s, array(id, 3) a
       FROM range(""";
   private static final Samples FEW = new Samples(ROWS + "60)");
   private static final Samples MANY = new Samples(ROWS + "21000)");
