@@ -48,13 +48,12 @@ final class LoadJob {
   List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
     Queue<DataFile> files = new ConcurrentLinkedQueue<>();
     try {
-      JavaRDD<StructVector> tasks;
-      if (isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0) {
-        tasks = batches(isTrivial ? rows.coalesce(1) : rows, rowType, MIN_BATCH_BYTES);
-      } else {
-        tasks = distribute(rows, rowType);
-      }
-      Jobs.run(tasks, new WriteTask(plan), files::addAll);
+      boolean isDirect = isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0;
+      JavaRDD<StructVector> tasks =
+          isDirect
+              ? batches(isTrivial ? rows.coalesce(1) : rows, rowType, MIN_BATCH_BYTES)
+              : distribute(rows, rowType);
+      Jobs.run(tasks, new WriteTask(plan, isDirect), files::addAll);
       return List.copyOf(files);
     } catch (Exception e) {
       // Spark throws checked exceptions that Java cannot see.

@@ -83,7 +83,7 @@ final class RowWrite implements BatchWrite {
     TaskWriter(WritePlan plan, StructType rowType) {
       this.plan = plan;
       this.rowType = rowType;
-      this.writer = new TableWriter(plan, new TaskWorkspace(TaskContext.get()));
+      this.writer = new TableWriter(plan, new TaskWorkspace(TaskContext.get(), true));
       this.batch = new RowBatch(rowType, plan.schema(), BATCH_BYTES, 0);
     }
 

@@ -23,11 +23,16 @@ import org.apache.spark.storage.TempShuffleBlockId;
  * manager, so that cached data and other operators make room for it or limit it.
  */
 final class TaskWorkspace extends MemoryConsumer implements Workspace {
-  /** Of the heap, for all tasks of a JVM together. Spark's own share for tasks is 0.6. */
+  /** Of the heap, for all tasks of a JVM together. */
   private static final double HEAP_SHARE = 0.45;
 
+  /** Of Spark's share, in a task whose query's operators may ask for theirs later. */
+  private static final double SHARE_BESIDE_QUERY = 0.4;
+
+  private static final long SPARK_RESERVED_BYTES = 300 << 20;
+
   /** Is used even if Spark has nothing left to give, since a write cannot proceed with less. */
-  private static final long MIN_BYTES = 24 << 20;
+  private static final long MIN_BYTES = 12 << 20;
 
   /** Only its kind matters: spills are compressed as Spark's own are. */
   private static final BlockId SPILL = new TempShuffleBlockId(new UUID(0, 0));
@@ -35,10 +40,13 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
   private final SparkEnv env = SparkEnv.get();
   private final long share;
 
-  TaskWorkspace(TaskContext task) {
+  TaskWorkspace(TaskContext task, boolean runsQuery) {
     super(task.taskMemoryManager(), MemoryMode.ON_HEAP);
-    this.share =
-        (long) (Runtime.getRuntime().maxMemory() * HEAP_SHARE / taskSlots(env.conf(), task));
+    long heap = Runtime.getRuntime().maxMemory();
+    double sparkShare =
+        (heap - SPARK_RESERVED_BYTES) * env.conf().getDouble("spark.memory.fraction", 0.6);
+    double allTasks = runsQuery ? sparkShare * SHARE_BESIDE_QUERY : heap * HEAP_SHARE;
+    this.share = (long) (allTasks / taskSlots(env.conf(), task));
     task.addTaskCompletionListener(
         done -> {
           freeMemory(getUsed());
@@ -60,7 +68,7 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
     if (missing > 0) {
       acquireMemory(missing);
     }
-    return Math.max(getUsed(), Math.min(MIN_BYTES, share));
+    return Math.max(getUsed(), MIN_BYTES);
   }
 
   /** The writer spills when it is refused more, not when another consumer asks. */

@@ -15,12 +15,12 @@ import org.apache.spark.util.TaskFailureListener;
 /**
  * Writes one task's batches as files. An attempt that fails, or that another beats, leaves none.
  */
-record WriteTask(WritePlan plan)
+record WriteTask(WritePlan plan, boolean runsQuery)
     implements SerializableFunction<Iterator<StructVector>, List<DataFile>> {
   @Override
   public List<DataFile> apply(Iterator<StructVector> batches) {
     TaskContext task = TaskContext.get();
-    TableWriter writer = new TableWriter(plan, new TaskWorkspace(task));
+    TableWriter writer = new TableWriter(plan, new TaskWorkspace(task, runsQuery));
     task.addTaskFailureListener((TaskFailureListener) (context, error) -> writer.abort());
     batches.forEachRemaining(writer::write);
     List<DataFile> files = writer.finish();

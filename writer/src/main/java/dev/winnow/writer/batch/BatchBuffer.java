@@ -10,6 +10,9 @@ public final class BatchBuffer {
   /** The objects around one vector's values, which matter when batches are tiny. */
   private static final int VECTOR_OVERHEAD = 96;
 
+  /** A part of what sorting takes for each row, which matters when rows are narrow. */
+  private static final int ROW_OVERHEAD = 16;
+
   private final List<List<Vector>> columns = new ArrayList<>();
   private int rows;
   private long bytes;
@@ -21,7 +24,9 @@ public final class BatchBuffer {
 
   /** The cost of a copy that shares nothing and has no spare room, as one read from a block. */
   public static long costOfCopy(StructVector batch) {
-    return RowSizes.total(batch) + (long) VECTOR_OVERHEAD * batch.fields().size();
+    return RowSizes.total(batch)
+        + (long) ROW_OVERHEAD * batch.size()
+        + (long) VECTOR_OVERHEAD * batch.fields().size();
   }
 
   public void add(StructVector batch, long cost) {
