@@ -5,7 +5,7 @@ import dev.winnow.format.io.RandomInput;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of a data file: opened on first use, counted, and named in every error. */
@@ -15,9 +15,13 @@ final class FileInput {
     T run() throws IOException;
   }
 
+  private static final int TAIL_LIMIT = 256 << 10;
+
   private final Storage storage;
   private final StoredFile file;
   private @Nullable RandomInput input;
+  private byte @Nullable [] tail;
+  private @Nullable RuntimeException storageFailure;
   private long bytesRead;
 
   FileInput(Storage storage, StoredFile file) {
@@ -44,17 +48,41 @@ final class FileInput {
   }
 
   void read(long position, byte[] target, int length) {
-    opened().read(position, target, 0, length);
+    RandomInput source = opened();
+    try {
+      source.read(position, target, 0, length);
+    } catch (RuntimeException e) {
+      storageFailure = e;
+      throw e;
+    }
     bytesRead += length;
+  }
+
+  /** Where requests are dear, one serves the footer and the page tables of all columns. */
+  byte[] readNearEnd(long position, int length) {
+    int tailLength = (int) Math.min(file.size(), Math.min(TAIL_LIMIT, worthwhileGap() / 2));
+    long tailStart = file.size() - tailLength;
+    if (position < tailStart) {
+      return read(position, length);
+    }
+    if (tail == null) {
+      tail = read(tailStart, tailLength);
+    }
+    int start = (int) (position - tailStart);
+    return Arrays.copyOfRange(tail, start, start + length);
   }
 
   /** Reports a decoder's failure as damage. Failures of storage stay what they are. */
   <T> T decode(Decoding<T> decoding) {
+    storageFailure = null;
     try {
       return decoding.run();
-    } catch (DamagedFileException | UncheckedIOException | UnsupportedOperationException e) {
+    } catch (DamagedFileException | UnsupportedOperationException e) {
       throw e;
     } catch (IOException | RuntimeException e) {
+      if (storageFailure != null) {
+        throw storageFailure;
+      }
       throw new DamagedFileException(file.location(), "it is not valid Parquet (" + e + ")", e);
     }
   }
@@ -77,7 +105,12 @@ final class FileInput {
 
   private RandomInput opened() {
     if (input == null) {
-      input = storage.open(file.location());
+      try {
+        input = storage.open(file.location());
+      } catch (RuntimeException e) {
+        storageFailure = e;
+        throw e;
+      }
     }
     return input;
   }

@@ -130,7 +130,7 @@ final class PageTable {
 
   private static void addSealed(
       FileInput input, Seal.PageTableLocation location, long start, Codec codec, List<Page> pages) {
-    byte[] bytes = input.read(location.offset(), location.length());
+    byte[] bytes = input.readNearEnd(location.offset(), location.length());
     input.check(
         Seal.checksum(bytes, 0, bytes.length) == location.checksum(),
         "a page table fails its checksum");

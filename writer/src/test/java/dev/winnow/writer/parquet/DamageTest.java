@@ -13,6 +13,7 @@ import dev.winnow.format.parquet.Seal;
 import dev.winnow.format.vector.RandomVectors;
 import dev.winnow.format.vector.Vector;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -75,6 +76,15 @@ class DamageTest {
     for (int length : new int[] {0, 4, bytes.length / 2, bytes.length - 1}) {
       assertDamaged(file, Arrays.copyOf(bytes, length), "it ends before");
     }
+  }
+
+  @Test
+  void aFailureOfStorageIsNotCalledDamage() throws IOException {
+    Files.delete(Path.of(file.location()));
+
+    assertThatThrownBy(() -> TestFiles.read(file, SCHEMA.columns().get(0)))
+        .isInstanceOf(UncheckedIOException.class)
+        .hasMessageContaining(file.location());
   }
 
   @Test
