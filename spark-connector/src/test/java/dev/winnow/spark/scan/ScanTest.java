@@ -35,7 +35,7 @@ class ScanTest {
         "SELECT upper(trace), amount * 2, nested.y FROM {t} WHERE user_id IN (7, 8) AND id % 2 = 0",
         "SELECT trace FROM {t} WHERE user_id = 7 ORDER BY ts DESC, trace",
         "SELECT trace FROM {t} WHERE user_id = 7 ORDER BY -id LIMIT 3 OFFSET 2",
-        "SELECT 1 / (id - 7) FROM {t} WHERE user_id = 7 ORDER BY -id LIMIT 3",
+        "SELECT 1 / (id - 7) FROM (SELECT id FROM {t} WHERE user_id = 7 ORDER BY -id) LIMIT 3",
         "SELECT count(*), sum(amount), avg(ratio) FROM {t} WHERE user_id = 7",
         "SELECT count(*), max(trace) FROM {t} WHERE user_id = -1",
         "SELECT country, count(*) n FROM {t} WHERE user_id < 9 GROUP BY country HAVING n > 40",
