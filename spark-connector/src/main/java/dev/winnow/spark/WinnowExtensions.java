@@ -3,6 +3,7 @@ package dev.winnow.spark;
 import dev.winnow.spark.catalyst.filter.HasToken;
 import dev.winnow.spark.catalyst.parser.WinnowParser;
 import dev.winnow.spark.catalyst.table.DescribeRule;
+import dev.winnow.spark.catalyst.table.TransformNamesRule;
 import dev.winnow.spark.catalyst.write.MergeSchemaRule;
 import dev.winnow.spark.catalyst.write.OverwriteRule;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -18,6 +19,7 @@ public final class WinnowExtensions implements SparkSessionExtensionsProvider {
     extensions.injectParser((session, next) -> new WinnowParser(next));
     extensions.injectPostHocResolutionRule(session -> new DescribeRule());
     HasToken.register(extensions);
+    extensions.injectPostHocResolutionRule(session -> new TransformNamesRule());
     return BoxedUnit.UNIT;
   }
 }

@@ -36,8 +36,17 @@ public final class WinnowSessionCatalog extends DelegatingCatalogExtension
 
   @Override
   public Table loadTable(Identifier table) throws NoSuchTableException {
+    if (table.namespace().length == 1 && !CatalogTables.isPath(table)) {
+      // One call to the metastore, whatever the table's format.
+      Table entry = super.loadTable(table);
+      Place place = Metastore.place(entry);
+      return place == null ? entry : tables().table(table, place);
+    }
     Table ours = tables().find(table);
-    return ours != null ? ours : super.loadTable(table);
+    if (ours == null) {
+      throw new NoSuchTableException(table);
+    }
+    return ours;
   }
 
   @Override

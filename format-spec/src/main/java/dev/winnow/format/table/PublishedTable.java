@@ -57,7 +57,7 @@ final class PublishedTable extends StoredTable {
   @Override
   @SuppressWarnings("ReferenceEquality") // Each version is parsed once.
   void commit(@Nullable TableMetadata base, TableMetadata updated) {
-    Head known = head;
+    Head known = base == null ? reload() : head;
     if (base != (known == null ? null : known.version().metadata())) {
       throw new CommitFailedException("Another writer changed %s first", location());
     }

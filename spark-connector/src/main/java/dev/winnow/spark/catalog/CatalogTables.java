@@ -57,7 +57,13 @@ public final class CatalogTables {
 
   /** A table or one of its metadata tables; null if the name is neither. */
   public @Nullable Table find(Identifier name) {
-    Place place = place(name);
+    // Every query comes this way, and pays for one freshness check.
+    Place guess = isPath(name) ? Place.external(name.name()) : registry.guess(name);
+    TableVersion version = guess == null ? null : guess.table().find();
+    if (guess != null && version != null) {
+      return new WinnowTable(SqlText.tableName(catalog, name), guess, version);
+    }
+    Place place = guess == null ? null : place(name);
     if (place != null) {
       return table(name, place);
     }
@@ -240,7 +246,7 @@ public final class CatalogTables {
     return place.table().exists() ? place : null;
   }
 
-  private WinnowTable table(Identifier name, Place place) {
+  public WinnowTable table(Identifier name, Place place) {
     return new WinnowTable(SqlText.tableName(catalog, name), place, place.table().current());
   }
 }

@@ -37,7 +37,7 @@ public final class Metastore implements Registry {
   }
 
   /** The place of a table of Spark's catalog, or null if it has another format. */
-  private static @Nullable Place place(Table entry) {
+  public static @Nullable Place place(Table entry) {
     Map<String, String> properties = entry.properties();
     String location = properties.get(TableCatalog.PROP_LOCATION);
     return location != null && WinnowTable.isProvider(properties.get(TableCatalog.PROP_PROVIDER))

@@ -81,16 +81,14 @@ interface PartitionCommands extends SupportsAtomicPartitionManagement, SupportsD
     for (int i = 0; i < schema.size(); i++) {
       Object value = partition.get(i, Object.class);
       Type type = spec.partitionType().fields().get(i).type();
-      @SuppressWarnings("unchecked")
-      var transform =
-          (org.apache.iceberg.transforms.Transform<?, Object>) spec.fields().get(i).transform();
+
       if (value != null) {
         row.update(
             i,
-            transform.isIdentity()
+            spec.fields().get(i).transform().isIdentity()
                 ? SparkValues.fromValue(
                     IcebergValues.fromJava(type, value), schema.apply(i).dataType())
-                : UTF8String.fromString(transform.toHumanString(type, value)));
+                : UTF8String.fromString(Partitioning.text(spec, i, value)));
       }
     }
     return row;

@@ -10,6 +10,11 @@ public interface Registry {
   /** The place of the Winnow table with this name, or null. Its files may be damaged or gone. */
   @Nullable Place find(Identifier name);
 
+  /** Where the table most likely is, found with the least work. There may be none there. */
+  default @Nullable Place guess(Identifier name) {
+    return find(name);
+  }
+
   /** The folder that a new table of this name gets. Refuses a name that cannot be used. */
   Place managedPlace(Identifier name) throws NoSuchNamespaceException;
 

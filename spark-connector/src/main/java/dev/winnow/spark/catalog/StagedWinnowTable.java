@@ -75,7 +75,11 @@ public final class StagedWinnowTable implements StagedTable, SupportsWrite {
       keepsTable = true;
       return new Overwrite(new WinnowTable(name, place, replaced), declared, info.options());
     }
-    DraftTable table = start(declared);
+    DraftTable table =
+        start(
+            replaced != null && SaveOptions.overwritesSchema(replaced, info.options())
+                ? declared.inheriting(replaced)
+                : declared);
     return new WinnowWriteBuilder(table, table.current(), info);
   }
 

@@ -36,12 +36,14 @@ public final class Warehouse implements Registry {
   }
 
   @Override
+  public @Nullable Place guess(Identifier name) {
+    return isUsable(name.namespace()) && isUsable(name.name()) ? managed(name) : null;
+  }
+
+  @Override
   public @Nullable Place find(Identifier name) {
-    if (!isUsable(name.namespace()) || !isUsable(name.name())) {
-      return null;
-    }
-    Place managed = managed(name);
-    if (managed.table().exists()) {
+    Place managed = guess(name);
+    if (managed == null || managed.table().exists()) {
       return managed;
     }
     byte[] location = files().read(link(name));

@@ -32,9 +32,14 @@ public record CreateStatement(
         new ArrayList<>(
             columns(
                 SparkTypes.toSpark(table), properties.containsKey(TableCatalog.PROP_COLLATION)));
-    IndexDefinition.of(table)
-        .forEach(index -> elements.add(IndexClause.text(IndexRequest.of(index, table.schema()))));
+    elements.addAll(indexes(table));
     return new CreateStatement(elements, Partitioning.partitions(table), properties);
+  }
+
+  static List<String> indexes(TableVersion table) {
+    return IndexDefinition.of(table).stream()
+        .map(index -> IndexClause.text(IndexRequest.of(index, table.schema())))
+        .toList();
   }
 
   /** For a table of another format, or a view. */

@@ -20,6 +20,7 @@ import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.LogicalExpressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spark's transforms, which carry both PARTITIONED BY and Spark's own spellings of a distribution
@@ -147,6 +148,15 @@ public final class Partitioning {
                     field.transform().toString(),
                     ColumnList.quote(table.schema(), field.sourceId())))
         .toList();
+  }
+
+  /** A value of a spec's field as people read it, such as {@code 2026-01} for a month. */
+  @SuppressWarnings("unchecked")
+  public static String text(PartitionSpec spec, int position, @Nullable Object value) {
+    var transform =
+        (org.apache.iceberg.transforms.Transform<?, Object>)
+            spec.fields().get(position).transform();
+    return transform.toHumanString(spec.partitionType().fields().get(position).type(), value);
   }
 
   /** From the name in Iceberg's specification, such as {@code day} or {@code bucket[8]}. */

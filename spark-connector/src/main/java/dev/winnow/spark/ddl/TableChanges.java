@@ -1,5 +1,7 @@
 package dev.winnow.spark.ddl;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.Layouts;
 import dev.winnow.format.table.StoredTable;
@@ -12,8 +14,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.util.JsonUtil;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.types.StructType;
 
@@ -60,11 +65,37 @@ public final class TableChanges {
     }
     Set<String> removed = new HashSet<>(old.properties().keySet());
     removed.removeAll(properties.keySet());
-    return TableMetadata.buildFrom(old)
+    return TableMetadata.buildFrom(withRenamedPartitions(old, schema))
         .setCurrentSchema(schema, Math.max(old.lastColumnId(), schema.highestFieldId()))
         .removeProperties(removed)
         .setProperties(properties)
         .build();
+  }
+
+  /**
+   * Gives the partition field of a renamed column the new name, or the old one could never be used
+   * again. Iceberg's builder cannot change a stored spec, and manifests are read by id alone.
+   */
+  private static TableMetadata withRenamedPartitions(TableMetadata table, Schema schema) {
+    Map<Integer, String> renamed = new HashMap<>();
+    for (PartitionField field : table.spec().fields()) {
+      String name = schema.findColumnName(field.sourceId());
+      if (field.transform().isIdentity()
+          && !name.equals(table.schema().findColumnName(field.sourceId()))) {
+        renamed.put(field.fieldId(), name);
+      }
+    }
+    if (renamed.isEmpty()) {
+      return table;
+    }
+    JsonNode json = JsonUtil.parse(TableMetadataParser.toJson(table), root -> root);
+    for (JsonNode field : json.required("partition-specs").findParents("field-id")) {
+      ((ObjectNode) field)
+          .put(
+              "name",
+              renamed.getOrDefault(field.get("field-id").asInt(), field.get("name").asText()));
+    }
+    return TableMetadataParser.fromJson(table.metadataFileLocation(), json);
   }
 
   private static void requireKeysKept(TableVersion table, Schema schema) {

@@ -5,14 +5,17 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.parser.IndexClause;
 import dev.winnow.spark.index.IndexChanges;
 import dev.winnow.spark.types.NewFields;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableInfo;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -53,6 +56,38 @@ public record TableDeclaration(
     return new TableDeclaration(columns, transforms, merged);
   }
 
+  /** The same with those of a table's properties and indexes that still fit these columns. */
+  public TableDeclaration inheriting(TableVersion table) {
+    Map<String, String> inherited =
+        new TreeMap<>(
+            Comparator.comparing(Property.BUCKET_COUNT.toString()::equals)
+                .thenComparing(Object::toString));
+    inherited.putAll(PropertyText.declared(table));
+    TableDeclaration result = this;
+    for (Map.Entry<String, String> property : inherited.entrySet()) {
+      if (!properties.containsKey(property.getKey())) {
+        result = result.withIfValid(property.getKey(), property.getValue());
+      }
+    }
+    for (String index : CreateStatement.indexes(table)) {
+      String earlier = result.properties.get(INLINE_INDEXES);
+      result = result.withIfValid(INLINE_INDEXES, earlier == null ? index : earlier + ", " + index);
+    }
+    return result;
+  }
+
+  private TableDeclaration withIfValid(String name, String value) {
+    Map<String, String> more = new HashMap<>(properties);
+    more.put(name, value);
+    TableDeclaration wider = new TableDeclaration(columns, transforms, more);
+    try {
+      wider.define(0);
+      return wider;
+    } catch (IllegalArgumentException noLongerFits) {
+      return this;
+    }
+  }
+
   /** Checks the declaration, and gives its fields ids above the given one. */
   public TableDefinition define(int lastFieldId) {
     Map<String, String> stored = new HashMap<>();
@@ -73,6 +108,7 @@ public record TableDeclaration(
     unrelated.keySet().forEach(PropertyChanges::requireSettable);
     stored.putAll(unrelated);
     stored.putAll(declared.settings());
+    PropertyUtil.validateCommitProperties(stored);
     return new TableDefinition(schema, spec, declared.layout(), stored);
   }
 

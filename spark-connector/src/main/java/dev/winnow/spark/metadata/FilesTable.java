@@ -6,6 +6,7 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.IcebergValues;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.spark.ddl.Partitioning;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.spark.vector.SparkValues;
 import java.nio.ByteBuffer;
@@ -13,8 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.CharType;
@@ -53,7 +57,7 @@ final class FilesTable implements MetadataTable.Kind {
               new Object[] {
                 UTF8String.fromString(file.location()),
                 spec.isPartitioned()
-                    ? UTF8String.fromString(spec.partitionToPath(file.partition()))
+                    ? UTF8String.fromString(partition(spec, file.partition()))
                     : null,
                 name == null ? null : name.layoutId(),
                 name != null && isBucketed ? name.bucket() : null,
@@ -64,6 +68,17 @@ final class FilesTable implements MetadataTable.Kind {
               }));
     }
     return rows;
+  }
+
+  /** A value may be narrower than its column is today, which Iceberg's own text refuses. */
+  private static String partition(PartitionSpec spec, StructLike values) {
+    return IntStream.range(0, spec.fields().size())
+        .mapToObj(
+            at ->
+                spec.fields().get(at).name()
+                    + "="
+                    + Partitioning.text(spec, at, values.get(at, Object.class)))
+        .collect(Collectors.joining("/"));
   }
 
   /** The type of the segment key's first column; a string type with no limit and no collation. */
