@@ -81,6 +81,12 @@
                 </includes>
               </artifactSet>
               <relocations>
+                <!-- A serializable lambda keeps its signature as a string, which plain relocation misses. -->
+                <relocation>
+                  <pattern>L(org/apache/(iceberg|avro)|com/fasterxml/jackson|com/github/benmanes/caffeine|org/roaringbitmap)/</pattern>
+                  <shadedPattern>Ldev/winnow/shaded/$1/</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
                 <relocation>
                   <pattern>org.apache.iceberg</pattern>
                   <shadedPattern>dev.winnow.shaded.org.apache.iceberg</shadedPattern>

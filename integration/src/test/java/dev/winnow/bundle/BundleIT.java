@@ -43,15 +43,10 @@ class BundleIT {
         Pattern.compile(
             "L(org/apache/(iceberg|avro)|org/roaringbitmap|com/fasterxml|com/github/benmanes)/");
     try (JarFile jar = new JarFile(Bundle.JAR.toFile())) {
-      assertThat(
-              jar.stream()
-                  .filter(entry -> entry.getName().matches("dev/winnow/(?!shaded/).*class")))
-          .isNotEmpty()
-          .allSatisfy(
-              entry -> {
-                String bytes = new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1);
-                assertThat(unrelocated.matcher(bytes).find()).as(entry.getName()).isFalse();
-              });
+      for (JarEntry entry : jar.stream().toList()) {
+        String bytes = new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1);
+        assertThat(unrelocated.matcher(bytes).find()).as(entry.getName()).isFalse();
+      }
     }
   }
 
