@@ -1,10 +1,10 @@
 package dev.winnow.writer;
 
 import dev.winnow.format.table.TableSettings;
-import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.Dictionaries;
 import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.format.vector.ListVector;
+import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.writer.batch.RowSizes;
@@ -22,9 +22,10 @@ record ColumnEncoder(TableSettings settings) {
   private static final long MAX_AUTOMATIC_BYTES = 8 << 20;
 
   /** How often values must repeat, on average, for their codes to be the smaller form. */
-  private static final int MIN_REPEATS_OF_BYTES = 2;
+  private static final int MIN_REPEATS = 2;
 
-  private static final int MIN_REPEATS_OF_LONGS = 4;
+  /** Numbers within 32 bits of each other compress nearly as well without codes. */
+  private static final int MIN_REPEATS_OF_NARROW_LONGS = 4;
 
   Vector encode(Types.NestedField field, Vector values) {
     Type type = field.type();
@@ -66,9 +67,16 @@ record ColumnEncoder(TableSettings settings) {
     for (int row = 0; nulls != null && row < values.size(); row++) {
       present -= nulls[row] ? 1 : 0;
     }
-    int repeats = values instanceof BytesVector ? MIN_REPEATS_OF_BYTES : MIN_REPEATS_OF_LONGS;
     DictionaryVector coded =
-        Dictionaries.encode(values, Math.min(MAX_AUTOMATIC_VALUES, present / repeats));
-    return coded == null || RowSizes.total(coded.dictionary()) > MAX_AUTOMATIC_BYTES ? null : coded;
+        Dictionaries.encode(values, Math.min(MAX_AUTOMATIC_VALUES, present / MIN_REPEATS));
+    if (coded == null || RowSizes.total(coded.dictionary()) > MAX_AUTOMATIC_BYTES) {
+      return null;
+    }
+    if (coded.dictionary() instanceof LongVector sorted
+        && sorted.size() > present / MIN_REPEATS_OF_NARROW_LONGS) {
+      long range = sorted.values()[sorted.size() - 1] - sorted.values()[0];
+      return range >>> Integer.SIZE == 0 ? null : coded;
+    }
+    return coded;
   }
 }

@@ -19,6 +19,11 @@ public final class Dictionaries {
   /** As {@link #encode(Vector)}, but also null once more than this many values are distinct. */
   public static @Nullable DictionaryVector encode(Vector values, int maxDistinct) {
     Vector flat = values.flatten();
+    DenseCodes dense = flat instanceof LongVector longs ? DenseCodes.of(longs) : null;
+    return dense != null ? dense.encode(maxDistinct) : encodeByHash(flat, maxDistinct);
+  }
+
+  private static @Nullable DictionaryVector encodeByHash(Vector flat, int maxDistinct) {
     DistinctValues distinct = DistinctValues.of(flat);
     int[] codes = new int[flat.size()];
     for (int row = 0; row < codes.length; row++) {
