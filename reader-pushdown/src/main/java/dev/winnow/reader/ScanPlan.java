@@ -203,6 +203,11 @@ public final class ScanPlan {
     return ids.size() > 1 || ids.get(0) < 0 ? null : table.layout(ids.get(0));
   }
 
+  /** How large the splits by bucket are at most. */
+  public BucketSizes bucketSizes(int count) {
+    return BucketSizes.of(files, count);
+  }
+
   /** One split for each of this many hash partitions: a divisor of the common layout's buckets. */
   public List<Split> splitsByBucket(int count) {
     return new Splitter(spec, files).byBucket(count);

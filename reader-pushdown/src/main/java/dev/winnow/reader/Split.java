@@ -4,8 +4,10 @@ import dev.winnow.reader.aggregate.AggregateReader;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.query.SortKey;
 import dev.winnow.reader.rows.FileScan;
 import dev.winnow.reader.rows.FileSlice;
+import dev.winnow.reader.rows.MergeReader;
 import dev.winnow.reader.rows.RowBatch;
 import dev.winnow.reader.rows.RowReader;
 import dev.winnow.reader.rows.ScanSpec;
@@ -16,13 +18,28 @@ import java.util.List;
 import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The part of a scan that one task runs. */
-public record Split(ScanSpec spec, List<FileSlice> slices) implements Serializable {
+/**
+ * The part of a scan that one task runs.
+ *
+ * @param mergeOrder if not empty, every file has this order and the rows are returned in it
+ */
+public record Split(ScanSpec spec, List<FileSlice> slices, List<SortKey> mergeOrder)
+    implements Serializable {
+  public Split(ScanSpec spec, List<FileSlice> slices) {
+    this(spec, slices, List.of());
+  }
+
+  public Split merged(List<SortKey> order) {
+    return new Split(spec, slices, order);
+  }
+
   /** Starts to read. The counters are complete once the reader is at its end or closed. */
   public BatchReader open(ScanCounters counters) {
     Aggregation aggregation = spec.query().aggregation();
     if (aggregation != null) {
       return new AggregateReader(spec, aggregation, slices, counters);
+    } else if (!mergeOrder.isEmpty()) {
+      return new MergeReader(spec, slices, mergeOrder, counters);
     }
     return spec.query().order().isEmpty()
         ? new RowReader(spec, slices, counters)

@@ -12,7 +12,7 @@ import java.util.function.BinaryOperator;
  * One part of a query's filter that every row must pass.
  *
  * @param firstLeaf the number of its first leaf among all the leaves of the query
- * @param isRuntime whether it only saves work, so that a scan may ignore it
+ * @param isRuntime whether it comes from the keys of a join
  */
 public record Conjunct(Filter filter, List<Filter.Leaf> leaves, int firstLeaf, boolean isRuntime)
     implements Serializable {

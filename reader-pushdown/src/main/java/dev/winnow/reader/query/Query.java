@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What a scan returns. A limit, a top-N and an aggregation hold within each split: the caller
  * combines the splits' results.
  *
- * @param runtimeFilter rows that fail it are of no use to the caller, but may still be returned
+ * @param runtimeFilter as exact as the filter, but known only once a join has run its other side
  * @param limit the most rows that the caller needs; with an order, the first ones in that order
  * @param aggregation if present, its results are returned instead of the columns
  */

@@ -16,11 +16,6 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Applies the conjuncts that a file's indexes left open, those that drop the most rows first. */
 final class ResidualFilter {
-  /** A runtime filter that lets more than this share through costs more than it saves. */
-  private static final double MAX_RUNTIME_PASS_RATE = 0.6;
-
-  private static final int RUNTIME_TRIAL_ROWS = 16_384;
-
   /** Expressions may fail, so they come last and keep their order; the sort is stable. */
   private static final Comparator<Check> BEST_FIRST =
       Comparator.comparingDouble(check -> check.mayFail ? 2 : check.passRate());
@@ -84,10 +79,8 @@ final class ResidualFilter {
     }
 
     @Nullable RowBatch apply(RowBatch rows) {
-      boolean isUseless =
-          conjunct.isRuntime() && tested > RUNTIME_TRIAL_ROWS && passRate() > MAX_RUNTIME_PASS_RATE;
       int[] positions = rows.positions();
-      if (isUseless || certain.contains(positions[0], positions[rows.size() - 1] + 1L)) {
+      if (certain.contains(positions[0], positions[rows.size() - 1] + 1L)) {
         return rows;
       }
       RowBatch passing = rows.where(test.passes(rows), true);

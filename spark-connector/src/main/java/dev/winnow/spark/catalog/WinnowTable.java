@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.plan.ScanStrategy;
 import dev.winnow.spark.ddl.Partitioning;
 import dev.winnow.spark.ddl.Property;
 import dev.winnow.spark.ddl.PropertyText;
@@ -63,6 +64,7 @@ public class WinnowTable implements SupportsRead, SupportsWrite, PartitionComman
   }
 
   private WinnowTable(String name, Place place, TableVersion version, TableVersion base) {
+    ScanStrategy.install();
     this.base = base;
     this.name = name;
     this.place = place;

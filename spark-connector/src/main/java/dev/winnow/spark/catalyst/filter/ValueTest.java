@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A predicate that compares one expression with constants. For a value in neither set, it is null.
  */
-record ValueTest(Expression subject, ValueSet whenTrue, ValueSet whenFalse) {
+public record ValueTest(Expression subject, ValueSet whenTrue, ValueSet whenFalse) {
   private static final Value ZERO = Value.of(SortableDouble.ZERO);
   private static final Value NEGATIVE_ZERO = Value.of(SortableDouble.NEGATIVE_ZERO);
 
@@ -61,7 +61,7 @@ record ValueTest(Expression subject, ValueSet whenTrue, ValueSet whenFalse) {
   }
 
   /** The values that Spark holds equal to one of the constants that are not null. */
-  static ValueSet equalTo(Collection<?> constants, DataType type) {
+  public static ValueSet equalTo(Collection<?> constants, DataType type) {
     List<Value> values = new ArrayList<>();
     for (Object constant : constants) {
       if (constant != null) {

@@ -1,6 +1,8 @@
 package dev.winnow.spark.catalyst.plan;
 
+import dev.winnow.format.filter.Filter;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.join.RuntimeFilterExec;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +41,7 @@ public final class DriverExec extends PlanNode {
   }
 
   @Override
-  List<Object> arguments() {
+  protected List<Object> arguments() {
     return Arrays.asList(output, steps, scan);
   }
 
@@ -65,7 +67,7 @@ public final class DriverExec extends PlanNode {
   }
 
   @Override
-  List<String> details() {
+  protected List<String> details() {
     return steps.describe();
   }
 
@@ -76,7 +78,10 @@ public final class DriverExec extends PlanNode {
 
   @Override
   public InternalRow[] executeCollect() {
-    List<InternalRow> scanned = ((WinnowScanExec) scan).rows();
+    List<InternalRow> scanned =
+        scan instanceof RuntimeFilterExec filtered
+            ? filtered.scan().rows(filtered.keys())
+            : ((WinnowScanExec) scan).rows(Filter.TRUE);
     UnsafeProjection copier = Interpreted.copier(SparkValues.fieldTypes(schema()));
     return steps.apply(scanned).stream()
         .map(row -> row instanceof UnsafeRow ? row : copier.apply(row).copy())

@@ -37,7 +37,7 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     while (node.children().size() == 1) {
       node = node.children().head();
     }
-    return ScanStrategy.scanOf(node) != null;
+    return ScanStrategy.scanOf(node) != null && !ScanStrategy.staysInTasks(node);
   }
 
   private static @Nullable DriverPlan of(LogicalPlan logical) {

@@ -20,10 +20,10 @@ public abstract class PlanNode extends SparkPlan {
   private static final long serialVersionUID = 1L;
 
   /** The arguments of the only constructor, which Spark calls to copy a node. */
-  abstract List<Object> arguments();
+  protected abstract List<Object> arguments();
 
   /** Lines of the form "label: value". */
-  abstract List<String> details();
+  protected abstract List<String> details();
 
   static String listed(Seq<? extends Expression> expressions, int maxFields) {
     return asJava(expressions).stream()

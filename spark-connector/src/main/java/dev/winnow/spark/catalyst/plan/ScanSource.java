@@ -1,6 +1,10 @@
 package dev.winnow.spark.catalyst.plan;
 
+import dev.winnow.format.filter.Term;
+import dev.winnow.spark.catalyst.join.Buckets;
 import dev.winnow.spark.scan.WinnowScan;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +13,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param buffers present if the scan stands in for a partial aggregate
  * @param isForDriver whether a {@link DriverExec} takes the rows
+ * @param buckets present if an operator above relies on the buckets
+ * @param runtimeColumns those that the keys of a join will filter
  */
-public record ScanSource(WinnowScan scan, @Nullable AggregateBuffers buffers, boolean isForDriver) {
+public record ScanSource(
+    WinnowScan scan,
+    @Nullable AggregateBuffers buffers,
+    boolean isForDriver,
+    @Nullable Buckets buckets,
+    List<Term.Column> runtimeColumns) {
+  ScanSource(WinnowScan scan, @Nullable AggregateBuffers buffers, boolean isForDriver) {
+    this(scan, buffers, isForDriver, null, List.of());
+  }
+
+  public ScanSource inBuckets(Buckets wanted) {
+    return new ScanSource(scan, buffers, isForDriver, wanted, runtimeColumns);
+  }
+
+  public ScanSource filteredAtRuntime(Term.Column column) {
+    List<Term.Column> columns =
+        Stream.concat(runtimeColumns.stream(), Stream.of(column)).distinct().toList();
+    return new ScanSource(scan, buffers, isForDriver, buckets, columns);
+  }
+
   ScanSource forDriver() {
     return new ScanSource(scan, buffers, true);
   }

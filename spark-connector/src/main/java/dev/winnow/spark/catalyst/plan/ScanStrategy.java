@@ -4,6 +4,8 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.reader.query.Query;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.join.DimensionFilters;
+import dev.winnow.spark.catalyst.join.JoinStrategy;
 import dev.winnow.spark.scan.WinnowScan;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +18,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -28,11 +32,12 @@ import scala.collection.immutable.Seq;
 /** Plans Winnow's scans, with the aggregates and the small results above them. */
 public final class ScanStrategy extends SparkStrategy {
   private static final ScanStrategy INSTANCE = new ScanStrategy();
+  private static final TreeNodeTag<Boolean> IN_TASKS = new TreeNodeTag<>("winnow.inTasks");
 
   private ScanStrategy() {}
 
   /**
-   * Adds the strategy to the session that is optimising a query, in time to plan that query. A
+   * Adds the strategy to the session that is analysing a query, in time to optimise that query. A
    * session with no Winnow settings at all thus reads as fast as any.
    */
   public static void install() {
@@ -40,10 +45,22 @@ public final class ScanStrategy extends SparkStrategy {
     synchronized (methods) {
       if (!methods.extraStrategies().contains(INSTANCE)) {
         List<SparkStrategy> strategies = new ArrayList<>(asJava(methods.extraStrategies()));
-        strategies.add(INSTANCE);
+        strategies.addAll(List.of(JoinStrategy.INSTANCE, INSTANCE));
+        List<Rule<LogicalPlan>> rules = new ArrayList<>(asJava(methods.extraOptimizations()));
+        rules.add(DimensionFilters.INSTANCE);
+        methods.extraOptimizations_$eq(Seqs.of(rules));
         methods.extraStrategies_$eq(Seqs.of(strategies));
       }
     }
+  }
+
+  /** Keeps the driver from reading a scan, however small. */
+  public static void keepInTasks(LogicalPlan scan) {
+    scan.setTagValue(IN_TASKS, true);
+  }
+
+  static boolean staysInTasks(LogicalPlan scan) {
+    return scan.getTagValue(IN_TASKS).isDefined();
   }
 
   static SparkSession session() {
@@ -51,7 +68,7 @@ public final class ScanStrategy extends SparkStrategy {
   }
 
   /** The physical scan of a node that is a Winnow table's, or else null. */
-  static @Nullable WinnowScanExec scanOf(LogicalPlan node) {
+  public static @Nullable WinnowScanExec scanOf(LogicalPlan node) {
     return node instanceof DataSourceV2ScanRelation relation
             && relation.scan() instanceof WinnowScan scan
         ? new WinnowScanExec(node.output(), new ScanSource(scan, null, false))

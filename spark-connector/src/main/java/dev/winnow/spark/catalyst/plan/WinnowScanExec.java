@@ -1,17 +1,25 @@
 package dev.winnow.spark.catalyst.plan;
 
+import dev.winnow.format.filter.Filter;
 import dev.winnow.reader.ScanPlan;
+import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.Step;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.join.Buckets;
 import dev.winnow.spark.scan.ScanRun;
 import dev.winnow.spark.scan.ScanText;
+import dev.winnow.spark.scan.WinnowScan;
 import dev.winnow.spark.vector.SparkValues;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -35,13 +43,32 @@ public final class WinnowScanExec extends PlanNode {
     return source;
   }
 
+  /** The operator to put in this one's place. */
+  public WinnowScanExec with(ScanSource changed) {
+    WinnowScanExec copy = new WinnowScanExec(output, changed);
+    copy.copyTagsFrom(this);
+    return copy;
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    Buckets buckets = source.buckets();
+    return buckets == null ? super.outputPartitioning() : buckets.partitioning(this);
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    Buckets buckets = source.buckets();
+    return buckets == null ? super.outputOrdering() : buckets.ordering(this);
+  }
+
   @Override
   public Seq<Attribute> output() {
     return output;
   }
 
   @Override
-  List<Object> arguments() {
+  protected List<Object> arguments() {
     return Arrays.asList(output, source);
   }
 
@@ -66,8 +93,18 @@ public final class WinnowScanExec extends PlanNode {
   }
 
   @Override
-  List<String> details() {
-    return ScanText.lines(source.scan());
+  protected List<String> details() {
+    List<String> lines = new ArrayList<>(ScanText.lines(source.scan()));
+    if (!source.runtimeColumns().isEmpty()) {
+      lines.add(
+          source.runtimeColumns().stream()
+              .map(column -> column.name() + " IN (join keys)")
+              .collect(Collectors.joining(" AND ", Step.Mechanism.RUNTIME.label() + ": [", "]")));
+    }
+    if (source.buckets() != null) {
+      lines.addAll(source.buckets().describe());
+    }
+    return lines;
   }
 
   @Override
@@ -82,7 +119,12 @@ public final class WinnowScanExec extends PlanNode {
 
   @Override
   public RDD<ColumnarBatch> doExecuteColumnar() {
-    return start();
+    return batches(Filter.TRUE);
+  }
+
+  /** The scan's batches, without the rows that fail a filter of join keys. */
+  public RDD<ColumnarBatch> batches(Filter keys) {
+    return start(plan(keys));
   }
 
   @Override
@@ -91,22 +133,32 @@ public final class WinnowScanExec extends PlanNode {
   }
 
   /** All rows, read on the driver if that is cheap and otherwise by one job. */
-  List<InternalRow> rows() {
-    ScanPlan plan = source.scan().plan();
+  List<InternalRow> rows(Filter keys) {
+    ScanPlan plan = plan(keys);
     if (!plan.estimates().isCheap()) {
-      return start().gather();
+      return start(plan).gather();
     }
     List<InternalRow> rows = reader(plan).rows(plan.wholeSplit());
     scanMetrics().post(sparkContext());
     return rows;
   }
 
-  private SplitRdd start() {
-    ScanPlan plan = source.scan().plan();
+  private ScanPlan plan(Filter keys) {
+    WinnowScan scan = source.scan();
+    return keys.equals(Filter.TRUE)
+        ? scan.plan()
+        : scan.with(scan.query().withRuntimeFilter(keys)).plan();
+  }
+
+  private SplitRdd start(ScanPlan plan) {
+    Buckets buckets = source.buckets();
+    List<Split> splits =
+        buckets == null
+            ? plan.splits(session().leafNodeDefaultParallelism())
+            : buckets.splits(plan);
     SplitReader reader = reader(plan);
     scanMetrics().post(sparkContext());
-    return new SplitRdd(
-        sparkContext(), plan.splits(session().leafNodeDefaultParallelism()), reader);
+    return new SplitRdd(sparkContext(), splits, reader);
   }
 
   private SplitReader reader(ScanPlan plan) {
@@ -118,7 +170,11 @@ public final class WinnowScanExec extends PlanNode {
 
   private synchronized ScanMetrics scanMetrics() {
     if (metrics == null) {
-      List<Step> steps = source.scan().plan().steps().stream().map(Explained::step).toList();
+      List<Step> steps =
+          new ArrayList<>(source.scan().plan().steps().stream().map(Explained::step).toList());
+      if (!source.runtimeColumns().isEmpty()) {
+        steps.add(Step.Mechanism.RUNTIME.step());
+      }
       metrics = new ScanMetrics(sparkContext(), steps);
     }
     return metrics;

@@ -1,0 +1,113 @@
+package dev.winnow.spark.catalyst.join;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.filter.ValueSet;
+import dev.winnow.format.value.SortableDouble;
+import dev.winnow.format.value.Value;
+import dev.winnow.format.value.ValueKind;
+import dev.winnow.reader.ColumnStatistics;
+import dev.winnow.reader.Estimates;
+import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.filter.ValueTest;
+import dev.winnow.spark.vector.SparkValues;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.joins.HashJoin;
+import org.apache.spark.sql.execution.joins.HashedRelation;
+import org.apache.spark.sql.execution.joins.LongHashedRelation;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of the keys of a broadcast hash table.
+ *
+ * @param types those of all its keys
+ * @param keepsNull whether a row without a value may match too
+ */
+record BroadcastKey(List<DataType> types, int position, boolean keepsNull) {
+  /** A filter that lets a greater share of a column's values through saves less than it costs. */
+  private static final double MAX_SHARE = 0.5;
+
+  /** Listing a key, and sending it to the tasks, costs about as much as joining this many rows. */
+  private static final int ROWS_A_KEY = 32;
+
+  private static final int FEW_KEYS = 1024;
+  private static final int MAX_KEYS = 200_000;
+
+  /** Keeps the rows that can match, or all rows if too many of them can. */
+  Filter filter(HashedRelation table, Term.Column column, Estimates scan) {
+    ColumnStatistics statistics = scan.statistics(column);
+    Long distinct = statistics.distinctCount();
+    long limit = Math.min(MAX_KEYS, Math.max(FEW_KEYS, scan.rows() / ROWS_A_KEY));
+    if (distinct != null) {
+      limit = Math.min(limit, Math.max(1, (long) (distinct * MAX_SHARE)));
+    }
+    ValueSet keys = listed(table, limit);
+    if (keys == null) {
+      keys = range(table, column, statistics);
+    }
+    return keys == null ? Filter.TRUE : Filter.in(column, keys.withNull(keepsNull));
+  }
+
+  private @Nullable ValueSet listed(HashedRelation table, long limit) {
+    DataType type = types.get(position);
+    Function<InternalRow, Object> key = reader(table);
+    Set<Object> keys = new HashSet<>();
+    for (var rows = table.keys(); rows.hasNext(); ) {
+      keys.add(InternalRow.copyValue(key.apply(rows.next())));
+      if (keys.size() > limit) {
+        return null;
+      }
+    }
+    return ValueTest.equalTo(keys, type);
+  }
+
+  /** Many keys may still lie close together, as the days of one month do. */
+  private @Nullable ValueSet range(
+      HashedRelation table, Term.Column column, ColumnStatistics known) {
+    Value low = known.low();
+    Value high = known.high();
+    if (low == null
+        || high == null
+        || low.kind() != ValueKind.LONG
+        || SortableDouble.holds(column.type())) {
+      return null;
+    }
+    double widest = MAX_SHARE * ((double) high.asLong() - low.asLong());
+    Function<InternalRow, Object> key = reader(table);
+    long least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
+    for (var rows = table.keys(); rows.hasNext(); ) {
+      long value = SparkValues.toValue(key.apply(rows.next()), types.get(position)).asLong();
+      if (value >= low.asLong() && value <= high.asLong()) {
+        least = Math.min(least, value);
+        greatest = Math.max(greatest, value);
+        if ((double) greatest - least > widest) {
+          return null;
+        }
+      }
+    }
+    return ValueSet.between(Value.of(least), Value.of(greatest));
+  }
+
+  /** Spark packs short integer keys into one long, and keeps no row that has a null key. */
+  private Function<InternalRow, Object> reader(HashedRelation table) {
+    List<Expression> keys =
+        IntStream.range(0, types.size())
+            .<Expression>mapToObj(i -> new BoundReference(i, types.get(i), false))
+            .toList();
+    if (!(table instanceof LongHashedRelation)) {
+      return keys.get(position)::eval;
+    }
+    return keys.size() == 1
+        ? row -> row.getLong(0)
+        : HashJoin.extractKeyExprAt(Seqs.of(keys), position)::eval;
+  }
+}

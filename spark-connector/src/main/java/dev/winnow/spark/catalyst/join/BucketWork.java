@@ -1,0 +1,91 @@
+package dev.winnow.spark.catalyst.join;
+
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
+import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.plan.WinnowScanExec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.joins.HashJoin;
+import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import scala.collection.immutable.Seq;
+
+/** Spares the sorts of an operator that works bucket by bucket, by merging files or by hashing. */
+final class BucketWork {
+  private BucketWork() {}
+
+  static SparkPlan choose(SparkPlan node) {
+    if (!(node instanceof SortMergeJoinExec join)) {
+      return merged(node);
+    }
+    SparkPlan merged = merged(withKeysInOrder(join));
+    SparkPlan hashed = HashJoins.inPlaceOfSort(join, isSorted(merged));
+    return hashed == null ? merged : hashed;
+  }
+
+  /** Asks the scans below for the order that each child must have. */
+  private static SparkPlan merged(SparkPlan node) {
+    return Plans.mapChildren(
+        node,
+        (side, child) -> {
+          Seq<SortOrder> needed = node.requiredChildOrdering().apply(side);
+          SparkPlan merged = needed.isEmpty() ? child : mergedBy(child, needed.size());
+          return SortOrder.orderingSatisfies(merged.outputOrdering(), needed) ? merged : child;
+        });
+  }
+
+  private static SparkPlan mergedBy(SparkPlan node, int columns) {
+    if (node instanceof WinnowScanExec scan) {
+      Buckets buckets = scan.source().buckets();
+      return buckets == null
+          ? scan
+          : scan.with(scan.source().inBuckets(buckets.merged(scan, columns)));
+    } else if (node instanceof HashJoin join) {
+      int streamed = 1 - Plans.buildSide(join);
+      return Plans.withChild(node, streamed, mergedBy(node.children().apply(streamed), columns));
+    }
+    boolean keepsOrder =
+        node.children().size() == 1
+            && !(node instanceof Exchange || node instanceof SortExec)
+            && isSorted(node);
+    return keepsOrder ? Plans.withChild(node, 0, mergedBy(node.children().head(), columns)) : node;
+  }
+
+  private static boolean isSorted(SparkPlan node) {
+    return IntStream.range(0, node.children().size())
+        .allMatch(
+            side ->
+                SortOrder.orderingSatisfies(
+                    node.children().apply(side).outputOrdering(),
+                    node.requiredChildOrdering().apply(side)));
+  }
+
+  /** The same join with its keys as the left side is clustered, however the query lists them. */
+  private static SparkPlan withKeysInOrder(SortMergeJoinExec join) {
+    List<Expression> left = Plans.keys(join, Plans.LEFT);
+    List<Expression> right = Plans.keys(join, Plans.RIGHT);
+    List<Integer> positions = new ArrayList<>();
+    for (SortOrder sorted : asJava(mergedBy(join.left(), left.size()).outputOrdering())) {
+      IntStream.range(0, left.size())
+          .filter(key -> sorted.children().exists(left.get(key)::semanticEquals))
+          .forEach(positions::add);
+    }
+    IntStream.range(0, left.size()).forEach(positions::add);
+    return Plans.inPlaceOf(
+        join,
+        new SortMergeJoinExec(
+            Seqs.of(positions.stream().distinct().map(left::get).toList()),
+            Seqs.of(positions.stream().distinct().map(right::get).toList()),
+            join.joinType(),
+            join.condition(),
+            join.left(),
+            join.right(),
+            false));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.winnow.spark.catalyst.join;
+
+import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.plan.DriverExec;
+import dev.winnow.spark.catalyst.plan.ScanStrategy;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import scala.collection.immutable.Seq;
+
+/**
+ * Lets Spark plan a whole query, and improves the result before Spark adds exchanges and sorts to
+ * it. Adaptive execution comes here again with each new plan.
+ */
+public final class JoinStrategy extends SparkStrategy {
+  public static final JoinStrategy INSTANCE = new JoinStrategy();
+
+  private static final TreeNodeTag<Boolean> IS_SEEN = new TreeNodeTag<>("winnow.isSeen");
+
+  private JoinStrategy() {}
+
+  @Override
+  public Seq<SparkPlan> apply(LogicalPlan logical) {
+    if (!(logical instanceof ReturnAnswer root)
+        || root.getTagValue(IS_SEEN).isDefined()
+        || root.isStreaming()
+        || !root.exists(node -> ScanStrategy.scanOf(node) != null)) {
+      return Seqs.of(List.of());
+    }
+    ReturnAnswer seen = new ReturnAnswer(root.child());
+    seen.setTagValue(IS_SEEN, true);
+    SparkPlan plan = plan(seen);
+    if (!(plan instanceof DriverExec)) {
+      plan = RuntimeFilters.add(new BucketPlanner().plan(joinInTasks(plan, false)));
+    }
+    return Seqs.of(List.of(plan));
+  }
+
+  private static SparkPlan plan(LogicalPlan logical) {
+    return SparkSession.active().sessionState().planner().plan(logical).next();
+  }
+
+  /** Rows that the driver read would have to be sent to the join, and know nothing of buckets. */
+  private static SparkPlan joinInTasks(SparkPlan node, boolean isJoined) {
+    if (node instanceof DriverExec && isJoined) {
+      LogicalPlan logical = node.logicalLink().get();
+      ScanStrategy.keepInTasks(logical.collectLeaves().head());
+      return plan(logical);
+    }
+    return Plans.mapChildren(
+        node,
+        (side, child) ->
+            joinInTasks(
+                child,
+                !Plans.isBroadcast(node, side) && (isJoined || node instanceof BaseJoinExec)));
+  }
+}
