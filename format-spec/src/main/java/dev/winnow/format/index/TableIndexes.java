@@ -12,12 +12,16 @@ import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.table.TableSettings;
 import dev.winnow.format.table.TableVersion;
+import java.io.IOException;
+import java.io.ObjectInputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -39,6 +43,9 @@ public final class TableIndexes implements Serializable {
   private final @Nullable String manifest;
   private final int granuleRows;
   private final List<Index> all;
+
+  /** Making and hashing a location anew would cost more than the probe that it is for. */
+  private transient Map<String, List<String>> ownSidecars = new ConcurrentHashMap<>();
 
   private TableIndexes(TableVersion version) {
     Map<String, String> properties = version.metadata().properties();
@@ -62,6 +69,11 @@ public final class TableIndexes implements Serializable {
 
   public static TableIndexes of(TableVersion version) {
     return BY_VERSION.get(version, TableIndexes::new);
+  }
+
+  private void readObject(ObjectInputStream input) throws IOException, ClassNotFoundException {
+    input.defaultReadObject();
+    ownSidecars = new ConcurrentHashMap<>();
   }
 
   private static void addAtomicFields(
@@ -116,15 +128,15 @@ public final class TableIndexes implements Serializable {
 
   /** The locations of a file's sidecars: its own, if Winnow wrote it, then those built later. */
   public List<String> sidecarsOf(StoredFile file) {
-    List<String> locations = new ArrayList<>();
-    if (DataFileName.parse(file.location()) != null) {
-      locations.add(ownSidecar(file));
-    }
-    manifest()
-        .sidecars()
-        .getOrDefault(file.location(), List.of())
-        .forEach(name -> locations.add(folder + name));
-    return locations;
+    List<String> own =
+        ownSidecars.computeIfAbsent(
+            file.location(),
+            location ->
+                DataFileName.parse(location) == null ? List.of() : List.of(ownSidecar(file)));
+    List<String> later = manifest().sidecars().get(file.location());
+    return later == null
+        ? own
+        : Stream.concat(own.stream(), later.stream().map(name -> folder + name)).toList();
   }
 
   public FileIndexes open(StoredFile file) {

@@ -42,7 +42,7 @@ public final class KeyHash {
   }
 
   /** The eight bytes at an offset, with zeros for those past the array's end. */
-  static long word(byte[] data, int at) {
+  public static long word(byte[] data, int at) {
     if (data.length - at >= Long.BYTES) {
       return (long) WORD.get(data, at);
     }

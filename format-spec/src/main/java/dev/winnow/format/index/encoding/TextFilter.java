@@ -23,53 +23,41 @@ record TextFilter(TextKind kind, SlicedFilter filter) implements IndexReader {
   /** A wrong zone costs a read, whereas these few bits cost next to nothing. */
   private static final double FALSE_HIT_RATE = 0.01;
 
-  /** The hashes of a dictionary with more text than this would take too much memory. */
-  private static final int MAX_REMEMBERED_BYTES = 4 << 20;
-
   /** More pieces of one needle than this hardly rule out more. */
   private static final int MAX_PIECES = 64;
 
   static void build(TextKind kind, Vector values, Zones zones, PartBuilder part) {
     SlicedFilterBuilder filter = new SlicedFilterBuilder(FALSE_HIT_RATE, zones, part);
-    IntConsumer addRow = rowAdder(kind, values, filter);
+    PieceZones pieces =
+        values instanceof DictionaryVector coded ? PieceZones.of(kind, coded, zones) : null;
+    IntConsumer addZone =
+        pieces != null
+            ? zone -> pieces.addZone(zone, filter)
+            : rowByRow(kind, (BytesVector) values.flatten(), zones, filter::add);
     for (int zone = 0; zone < zones.count(); zone++) {
-      for (int row = zones.start(zone), end = zones.end(zone); row < end; row++) {
-        if (!values.isNull(row)) {
-          addRow.accept(row);
-        }
-      }
+      addZone.accept(zone);
       filter.endZone();
     }
     filter.finish();
   }
 
-  private static IntConsumer rowAdder(TextKind kind, Vector values, SlicedFilterBuilder filter) {
-    if (values instanceof DictionaryVector coded
-        && coded.dictionary() instanceof BytesVector dictionary
-        && Arrays.stream(dictionary.lengths()).asLongStream().sum() <= MAX_REMEMBERED_BYTES) {
-      long[][] hashes = new long[dictionary.size()][];
-      for (int code = 0; code < hashes.length; code++) {
-        int start = dictionary.starts()[code];
-        int end = start + dictionary.lengths()[code];
-        hashes[code] = gather(end - start, sink -> kind.split(dictionary.data(), start, end, sink));
-      }
-      return row -> {
-        for (long hash : hashes[coded.codes()[row]]) {
-          filter.add(hash);
+  private static IntConsumer rowByRow(
+      TextKind kind, BytesVector text, Zones zones, LongConsumer hashes) {
+    return zone -> {
+      for (int row = zones.start(zone), end = zones.end(zone); row < end; row++) {
+        if (!text.isNull(row)) {
+          int start = text.starts()[row];
+          kind.split(text.data(), start, start + text.lengths()[row], hashes);
         }
-      };
-    }
-    BytesVector text = (BytesVector) values.flatten();
-    LongConsumer sink = filter::add;
-    return row ->
-        kind.split(text.data(), text.starts()[row], text.starts()[row] + text.lengths()[row], sink);
+      }
+    };
   }
 
   /** For each way to pass the leaf, the pieces that it takes; null if some way takes none. */
   static @Nullable List<long[]> alternatives(TextKind kind, Filter.Leaf leaf) {
     List<long[]> alternatives = new ArrayList<>();
     if (leaf instanceof Filter.Match match && !match.negated()) {
-      alternatives.add(gather(MAX_PIECES, sink -> kind.split(match.pattern(), sink)));
+      alternatives.add(gather(sink -> kind.split(match.pattern(), sink)));
     } else if (leaf instanceof Filter.In in && !in.values().hasNull()) {
       List<Value> points = in.values().points(SlicedFilter.MAX_VALUES);
       if (points == null) {
@@ -77,7 +65,7 @@ record TextFilter(TextKind kind, SlicedFilter filter) implements IndexReader {
       }
       for (Value point : points) {
         byte[] text = point.asBytes();
-        alternatives.add(gather(MAX_PIECES, sink -> kind.split(text, 0, text.length, sink)));
+        alternatives.add(gather(sink -> kind.split(text, 0, text.length, sink)));
       }
     } else {
       return null;
@@ -85,13 +73,13 @@ record TextFilter(TextKind kind, SlicedFilter filter) implements IndexReader {
     return alternatives.stream().anyMatch(hashes -> hashes.length == 0) ? null : alternatives;
   }
 
-  /** The first hashes that a source gives, up to a limit. */
-  private static long[] gather(int limit, Consumer<LongConsumer> source) {
-    long[] hashes = new long[limit];
+  /** The first hashes that a source gives. */
+  private static long[] gather(Consumer<LongConsumer> source) {
+    long[] hashes = new long[MAX_PIECES];
     int[] count = {0};
     source.accept(
         hash -> {
-          if (count[0] < limit) {
+          if (count[0] < MAX_PIECES) {
             hashes[count[0]++] = hash;
           }
         });
