@@ -27,6 +27,7 @@ public final class WinnowScan implements SupportsReportStatistics {
   private final Map<Query, ScanPlan> plans;
 
   private final Queue<ScanRun> runs;
+  private @Nullable ScanPlan plan;
   private @Nullable Statistics statistics;
 
   WinnowScan(
@@ -75,8 +76,11 @@ public final class WinnowScan implements SupportsReportStatistics {
     return query;
   }
 
-  public ScanPlan plan() {
-    return plans.computeIfAbsent(query, wanted -> ScanPlan.of(version, wanted));
+  public synchronized ScanPlan plan() {
+    if (plan == null) {
+      plan = plans.computeIfAbsent(query, wanted -> ScanPlan.of(version, wanted));
+    }
+    return plan;
   }
 
   /** The executions of this scan and of its variants, to which each adds itself as it starts. */

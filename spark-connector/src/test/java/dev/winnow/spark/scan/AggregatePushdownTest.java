@@ -69,6 +69,21 @@ class AggregatePushdownTest {
   }
 
   @Test
+  void decimalsAreSummedAsLongsOnlyWhereTheirBoundsAllow() {
+    String query = "SELECT sum(hash(*)) FROM (SELECT trace, sum(%s) FROM {t} GROUP BY trace)";
+
+    for (String narrow : List.of("amount", "amount * (1 - amount) + level")) {
+      assertSameRows(query.formatted(narrow), TABLE, REFERENCE);
+      assertThat(explain(query.formatted(narrow).replace("{t}", TABLE))).contains("UnscaledValue");
+    }
+    for (String wide : List.of("wide", "amount * id * id", "amount / 3")) {
+      assertSameRows(query.formatted(wide), TABLE, REFERENCE);
+      assertThat(explain(query.formatted(wide).replace("{t}", TABLE)))
+          .doesNotContain("UnscaledValue");
+    }
+  }
+
+  @Test
   void sumsOverflowAsInSpark() {
     String rows =
         "SELECT 9223372036854775807L - id l, CAST(9e37BD - id AS DECIMAL(38, 0)) d FROM range(5)";

@@ -7,8 +7,6 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
@@ -54,16 +52,8 @@ record AggregatePhases(Aggregate logical, List<BaseAggregateExec> all) {
 
   /** A scan that returns what the partial phase would, or null if there is none. */
   @Nullable WinnowScanExec pushedDown() {
-    LogicalPlan input = logical.child();
-    List<Project> projects = new ArrayList<>();
-    while (input instanceof Project project && project.expressions().forall(BuiltIns::isPure)) {
-      projects.add(project);
-      input = project.child();
-    }
-    WinnowScanExec rows = ScanStrategy.scanOf(input);
-    return rows == null
-        ? null
-        : new PartialAggregate(rows.source().scan(), projects).replace(all.get(0));
+    ScanInput input = ScanInput.of(logical);
+    return input == null ? null : new PartialAggregate(input).replace(all.get(0));
   }
 
   /** The later phases over the given partial results. */

@@ -13,9 +13,7 @@ import dev.winnow.spark.scan.WinnowScan;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -28,7 +26,6 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.types.LongType;
@@ -38,18 +35,13 @@ import scala.collection.immutable.Seq;
 
 /** Translates the partial phase of an aggregation into the reader's calls. */
 final class PartialAggregate {
-  private final WinnowScan scan;
-  private final List<Project> projects;
-  private final Terms terms;
+  private final ScanInput input;
   private final List<Term> keys = new ArrayList<>();
   private final List<Call> calls = new ArrayList<>();
   private final List<Field> fields = new ArrayList<>();
 
-  /** The projections lie between the aggregate and the scan, the highest first. */
-  PartialAggregate(WinnowScan scan, List<Project> projects) {
-    this.scan = scan;
-    this.projects = projects;
-    this.terms = new Terms(scan.version().schema());
+  PartialAggregate(ScanInput input) {
+    this.input = input;
   }
 
   /** A scan with the phase's output, or null if the reader cannot compute it. */
@@ -72,6 +64,7 @@ final class PartialAggregate {
     if (fields.isEmpty() || output.size() != fields.size()) {
       return null;
     }
+    WinnowScan scan = input.scan();
     Query query =
         scan.query().withAggregation(new Aggregation(List.copyOf(keys), List.copyOf(calls)));
     AggregateBuffers buffers = new AggregateBuffers(List.copyOf(fields));
@@ -140,21 +133,6 @@ final class PartialAggregate {
   }
 
   private @Nullable Term term(Expression expression) {
-    Expression inlined = expression instanceof Alias alias ? alias.child() : expression;
-    for (Project project : projects) {
-      inlined = inline(inlined, project);
-    }
-    return terms.of(Terms.withoutWidening(inlined));
-  }
-
-  private static Expression inline(Expression expression, Project project) {
-    if (expression instanceof AttributeReference attribute) {
-      for (NamedExpression column : asJava(project.projectList())) {
-        if (column instanceof Alias alias && alias.exprId().equals(attribute.exprId())) {
-          return alias.child();
-        }
-      }
-    }
-    return expression.mapChildren(child -> inline(child, project));
+    return input.terms().of(Terms.withoutWidening(input.inline(expression)));
   }
 }

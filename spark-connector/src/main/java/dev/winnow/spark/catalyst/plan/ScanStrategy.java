@@ -85,11 +85,9 @@ public final class ScanStrategy extends SparkStrategy {
   }
 
   private static @Nullable SparkPlan aggregated(Aggregate aggregate) {
-    LogicalPlan input = aggregate.child();
-    while (input instanceof Project project) {
-      input = project.child();
-    }
-    AggregatePhases phases = scanOf(input) == null ? null : AggregatePhases.of(aggregate);
+    ScanInput input = ScanInput.of(aggregate);
+    AggregatePhases phases =
+        input == null ? null : AggregatePhases.of(NarrowSums.of(aggregate, input));
     WinnowScanExec partial = phases == null ? null : phases.pushedDown();
     return phases == null || partial == null ? null : phases.over(partial);
   }

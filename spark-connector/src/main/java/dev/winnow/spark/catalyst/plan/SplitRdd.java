@@ -56,21 +56,31 @@ final class SplitRdd extends RDD<ColumnarBatch> {
   /** Runs one job, and returns all rows in the order of the splits. */
   List<InternalRow> gather() {
     Object results =
-        context().runJob(this, new CopyRows(reader.types()), ClassTag.apply(UnsafeRow[].class));
-    return Arrays.stream((UnsafeRow[][]) results).<InternalRow>flatMap(Arrays::stream).toList();
+        context().runJob(this, new CopyRows(reader.types()), ClassTag.apply(byte[][].class));
+    return Arrays.stream((byte[][][]) results).flatMap(Arrays::stream).map(this::row).toList();
+  }
+
+  /** Rows travel as plain arrays, which need no registration with Kryo. */
+  private InternalRow row(byte[] bytes) {
+    UnsafeRow row = new UnsafeRow(reader.types().size());
+    row.pointTo(bytes, bytes.length);
+    return row;
   }
 
   /** Not a lambda, since Spark parses the bytecode around each lambda that a job is given. */
   private record CopyRows(List<DataType> types)
-      implements scala.Function2<TaskContext, Iterator<ColumnarBatch>, UnsafeRow[]>, Serializable {
+      implements scala.Function2<TaskContext, Iterator<ColumnarBatch>, byte[][]>, Serializable {
     @Override
-    public UnsafeRow[] apply(TaskContext task, Iterator<ColumnarBatch> batches) {
+    public byte[][] apply(TaskContext task, Iterator<ColumnarBatch> batches) {
       UnsafeProjection copier = Interpreted.copier(types);
-      List<UnsafeRow> rows = new ArrayList<>();
+      List<byte[]> rows = new ArrayList<>();
       while (batches.hasNext()) {
-        batches.next().rowIterator().forEachRemaining(row -> rows.add(copier.apply(row).copy()));
+        batches
+            .next()
+            .rowIterator()
+            .forEachRemaining(row -> rows.add(copier.apply(row).copy().getBytes()));
       }
-      return rows.toArray(UnsafeRow[]::new);
+      return rows.toArray(byte[][]::new);
     }
   }
 }
