@@ -1,16 +1,19 @@
 package dev.winnow.writer;
 
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.writer.batch.BatchBuffer;
 import dev.winnow.writer.cut.FileKeys;
 import dev.winnow.writer.cut.KeyRanges;
 import dev.winnow.writer.cut.KeySample;
+import dev.winnow.writer.key.KeyedInput;
 import dev.winnow.writer.spill.SpillFile;
 import dev.winnow.writer.spill.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,7 @@ public final class TableWriter {
   private final GroupWriter groups;
   private final BatchBuffer buffer = new BatchBuffer();
   private final List<SpillFile> spillFiles = new ArrayList<>();
+  private final @Nullable KeyedInput keyed;
   private @Nullable Spill overflow;
   private long granted;
 
@@ -44,10 +48,13 @@ public final class TableWriter {
     this.keys = plan.keys();
     this.workspace = workspace;
     this.groups = new GroupWriter(plan);
+    PrimaryKey key = plan.primaryKey();
+    this.keyed = key == null ? null : new KeyedInput(plan, key);
   }
 
-  /** Takes rows that have the table's columns as their fields. */
-  public void write(StructVector batch) {
+  /** Takes rows that have the fields of {@link WritePlan#inputSchema}. */
+  public void write(StructVector rows) {
+    StructVector batch = keyed == null ? rows : keyed.admit(rows);
     if (batch.size() == 0) {
       return;
     }
@@ -73,13 +80,18 @@ public final class TableWriter {
     if (overflow != null) {
       writeSpill(overflow, true);
     }
-    return groups.files();
+    return keyed == null
+        ? groups.files()
+        : Stream.concat(groups.files().stream(), keyed.finish().stream()).toList();
   }
 
   /** Deletes all that was written, also after {@link #finish}. */
   public void abort() {
     buffer.clear();
     groups.begun().forEach(plan::deleteFile);
+    if (keyed != null) {
+      keyed.abort();
+    }
     spillFiles.forEach(SpillFile::close);
   }
 

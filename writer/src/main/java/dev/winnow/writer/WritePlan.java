@@ -3,6 +3,7 @@ package dev.winnow.writer;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableSettings;
 import dev.winnow.format.table.TableVersion;
@@ -10,11 +11,20 @@ import dev.winnow.writer.cut.FileKeys;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
-/** All that a task must know of a table to write its files. */
+/**
+ * All that a task must know of a table to write its files.
+ *
+ * @param hasDeletes whether the rows are a change feed, in which one more field marks the deletes
+ */
 public record WritePlan(
     Storage storage,
     String location,
@@ -22,7 +32,9 @@ public record WritePlan(
     PartitionSpec spec,
     Layout layout,
     TableSettings settings,
-    TableIndexes indexes)
+    TableIndexes indexes,
+    @Nullable PrimaryKey primaryKey,
+    boolean hasDeletes)
     implements Serializable {
 
   public static WritePlan of(TableVersion table) {
@@ -33,7 +45,27 @@ public record WritePlan(
         table.metadata().spec(),
         table.layout(),
         table.settings(),
-        TableIndexes.of(table));
+        TableIndexes.of(table),
+        table.primaryKey(),
+        false);
+  }
+
+  public WritePlan withDeletes() {
+    return new WritePlan(
+        storage, location, schema, spec, layout, settings, indexes, primaryKey, true);
+  }
+
+  /** The fields of the batches that a writer takes. */
+  public Schema inputSchema() {
+    if (!hasDeletes) {
+      return schema;
+    }
+    Types.NestedField isDelete =
+        Types.NestedField.required(
+            MetadataColumns.IS_DELETED.fieldId(),
+            UUID.randomUUID().toString(),
+            Types.BooleanType.get());
+    return new Schema(Stream.concat(schema.columns().stream(), Stream.of(isDelete)).toList());
   }
 
   public FileKeys keys() {

@@ -7,6 +7,7 @@ import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.bitmap.BitmapReader;
 import dev.winnow.format.index.dictionary.DictionaryKind;
 import dev.winnow.format.index.dictionary.DictionaryReader;
+import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.index.minmax.MinMaxReader;
 import dev.winnow.format.io.DamagedFileException;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,6 +59,13 @@ public final class FileIndexes implements AutoCloseable {
             index,
             part -> head(part, index).select(new Probe(index.term(), leaf, candidates, part)));
     return known != null ? known : RowSelection.unknown(file.rowCount());
+  }
+
+  /** The rows that may hold a key with one of these hashes; null if the index cannot be used. */
+  public @Nullable RoaringBitmap keyRows(KeyIndex index, long[] hashes) {
+    return hashes.length == 0
+        ? new RoaringBitmap()
+        : use(index.partKey(), part -> KeyIndex.rows(part, file.rowCount(), hashes));
   }
 
   public @Nullable GranuleBounds bounds(Term term) {

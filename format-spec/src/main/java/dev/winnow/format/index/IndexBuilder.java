@@ -2,10 +2,13 @@ package dev.winnow.format.index;
 
 import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.dictionary.DictionaryKind;
+import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.key.Keys;
 import dev.winnow.format.sidecar.PartBuilder;
 import dev.winnow.format.sidecar.SidecarBuilder;
+import dev.winnow.format.vector.Vector;
 import java.util.List;
 
 /** Builds indexes of one data file from the values of their terms, and writes their sidecar. */
@@ -31,6 +34,11 @@ public final class IndexBuilder {
         sidecar.add(index.partKey(), IndexHead.build(index.kind(), values, granuleRows));
       }
     }
+  }
+
+  /** Builds the key index from a vector for each of its columns. */
+  public void add(KeyIndex index, List<Vector> columns) {
+    sidecar.add(index.partKey(), KeyIndex.build(new Keys(columns)));
   }
 
   /** Creates the sidecar, and returns its size. */

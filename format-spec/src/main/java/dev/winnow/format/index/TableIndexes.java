@@ -5,10 +5,12 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.dictionary.DictionaryKind;
+import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.table.TableSettings;
 import dev.winnow.format.table.TableVersion;
@@ -43,6 +45,7 @@ public final class TableIndexes implements Serializable {
   private final @Nullable String manifest;
   private final int granuleRows;
   private final List<Index> all;
+  private final @Nullable KeyIndex key;
 
   /** Making and hashing a location anew would cost more than the probe that it is for. */
   private transient Map<String, List<String>> ownSidecars = new ConcurrentHashMap<>();
@@ -65,6 +68,8 @@ public final class TableIndexes implements Serializable {
       add(new DictionaryKind(), column, version.settings().dictionary(column.fieldId()), indexes);
     }
     this.all = List.copyOf(indexes);
+    PrimaryKey primaryKey = version.primaryKey();
+    this.key = primaryKey == null ? null : new KeyIndex(primaryKey.columns());
   }
 
   public static TableIndexes of(TableVersion version) {
@@ -99,6 +104,11 @@ public final class TableIndexes implements Serializable {
    */
   public List<Index> all() {
     return all;
+  }
+
+  /** Absent if the table has no primary key. */
+  public @Nullable KeyIndex key() {
+    return key;
   }
 
   public Storage storage() {

@@ -1,6 +1,7 @@
 package dev.winnow.format.table;
 
 import dev.winnow.format.io.Storage;
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.Layouts;
 import dev.winnow.format.store.StorageIO;
@@ -27,6 +28,7 @@ public final class TableVersion {
   private final List<Layout> layouts;
   private final Layout layout;
   private final TableSettings settings;
+  private final @Nullable PrimaryKey primaryKey;
 
   TableVersion(Storage storage, String location, TableMetadata metadata) {
     this(
@@ -54,6 +56,7 @@ public final class TableVersion {
     this.layouts = Layouts.parse(metadata.properties(), schema);
     this.layout = newestThatFits();
     this.settings = TableSettings.of(schema, settings);
+    this.primaryKey = PrimaryKey.of(schema, settings);
   }
 
   private Layout newestThatFits() {
@@ -123,6 +126,10 @@ public final class TableVersion {
 
   public TableSettings settings() {
     return settings;
+  }
+
+  public @Nullable PrimaryKey primaryKey() {
+    return primaryKey;
   }
 
   /** Whether the table has been replaced since this version's schema was current. */

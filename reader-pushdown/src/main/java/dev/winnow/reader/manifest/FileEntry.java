@@ -28,6 +28,13 @@ public record FileEntry(
     @Nullable DataFileName name,
     @Nullable DeleteFile deletes) {
 
+  public static FileEntry of(DataFile data, PartitionSpec spec, @Nullable DeleteFile deletes) {
+    StoredFile stored =
+        new StoredFile(
+            data.location(), data.fileSizeInBytes(), Math.toIntExact(data.recordCount()));
+    return new FileEntry(data, spec, stored, DataFileName.parse(data.location()), deletes);
+  }
+
   public long deletedRows() {
     return deletes == null ? 0 : deletes.recordCount();
   }

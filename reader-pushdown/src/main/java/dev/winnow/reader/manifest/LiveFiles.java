@@ -2,8 +2,6 @@ package dev.winnow.reader.manifest;
 
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.SharedCache;
-import dev.winnow.format.io.StoredFile;
-import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.table.TableVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -71,11 +69,7 @@ public final class LiveFiles {
         if (file.format() != FileFormat.PARQUET) {
           throw unreadable(file, "is " + file.format() + ", not Parquet");
         }
-        String location = file.location();
-        StoredFile stored =
-            new StoredFile(location, file.fileSizeInBytes(), Math.toIntExact(file.recordCount()));
-        entries.add(
-            new FileEntry(file, spec, stored, DataFileName.parse(location), deletes.get(location)));
+        entries.add(FileEntry.of(file, spec, deletes.get(file.location())));
       }
     }
     return List.copyOf(entries);

@@ -33,6 +33,7 @@ public record CreateStatement(
             columns(
                 SparkTypes.toSpark(table), properties.containsKey(TableCatalog.PROP_COLLATION)));
     elements.addAll(indexes(table));
+    KeyProperties.unenforcedClause(table).ifPresent(elements::add);
     return new CreateStatement(elements, Partitioning.partitions(table), properties);
   }
 
@@ -55,6 +56,9 @@ public record CreateStatement(
           Property property = Property.named(name);
           if (property == Property.DISTRIBUTION_KEY && value.isBlank()) {
             merged.remove(Property.BUCKET_COUNT.toString());
+          }
+          if (property == Property.PRIMARY_KEY && value.isBlank()) {
+            KeyProperties.DEPENDENT.forEach(dependent -> merged.remove(dependent.toString()));
           }
           merged.put(property == null ? name : property.toString(), value);
         });

@@ -1,11 +1,13 @@
 package dev.winnow.spark.ddl;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.parquet.Codec;
 import dev.winnow.format.table.TableSettings;
 import dev.winnow.spark.types.SparkTypes;
+import dev.winnow.spark.vector.SparkValues;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -98,19 +100,24 @@ final class Declared {
         }
         yield word;
       }
-      case PRIMARY_KEY, ON_CONFLICT, SEQUENCE_COLUMN -> {
-        if (!text.isEmpty()) {
-          throw property.mistake(
-              "this release has no primary keys; leave it out, and use distribution_key and clustering_key for fast lookups");
-        }
-        yield text;
-      }
+      case PRIMARY_KEY -> PropertyText.columns(schema, hashed(property, text));
+      case SEQUENCE_COLUMN -> PropertyText.columns(schema, sequenceColumn(text));
+      case ON_CONFLICT -> KeyProperties.onConflict(word);
+      case TOMBSTONE_RETENTION -> KeyProperties.text(KeyProperties.retention(word));
     };
   }
 
   Layout layout() {
+    String primaryKey = values.getOrDefault(Property.PRIMARY_KEY, "");
     List<Term.Column> distribution =
-        distributionKey(values.getOrDefault(Property.DISTRIBUTION_KEY, ""));
+        distributionKey(values.getOrDefault(Property.DISTRIBUTION_KEY, primaryKey));
+    for (Term.Column column : distribution) {
+      if (!primaryKey.isEmpty() && !hashed(Property.PRIMARY_KEY, primaryKey).contains(column)) {
+        throw Property.DISTRIBUTION_KEY.mistake(
+            "column \"%s\" is not in the primary_key, so one key could lie in two buckets; choose among %s",
+            column.name(), primaryKey);
+      }
+    }
     String buckets = values.get(Property.BUCKET_COUNT);
     if (buckets != null && distribution.isEmpty()) {
       throw Property.BUCKET_COUNT.mistake(
@@ -122,7 +129,7 @@ final class Declared {
         0,
         distribution,
         buckets == null ? Layout.DEFAULT_BUCKET_COUNT : Integer.parseInt(buckets),
-        clusteringKey(values.getOrDefault(Property.CLUSTERING_KEY, "")),
+        clusteringKey(values.getOrDefault(Property.CLUSTERING_KEY, primaryKey)),
         segment == null ? defaultSegmentKey(schema) : segmentKey(segment),
         granularity == null ? Layout.DEFAULT_GRANULARITY : Integer.parseInt(granularity));
   }
@@ -133,14 +140,47 @@ final class Declared {
     values.forEach(
         (property, value) -> {
           String name = PropertyText.STORED_NAMES.get(property);
-          boolean isList =
-              property == Property.BITMAP_COLUMNS
-                  || property == Property.DICTIONARY_ENCODING_COLUMNS;
           if (name != null) {
-            stored.put(name, isList ? TableSettings.formatModes(modes(property, value)) : value);
+            stored.put(name, storedForm(property, value));
           }
         });
     return stored;
+  }
+
+  private String storedForm(Property property, String value) {
+    return switch (property) {
+      case BITMAP_COLUMNS, DICTIONARY_ENCODING_COLUMNS ->
+          TableSettings.formatModes(modes(property, value));
+      case PRIMARY_KEY, SEQUENCE_COLUMN -> PrimaryKey.format(columns(property, value));
+      case TOMBSTONE_RETENTION -> Long.toString(KeyProperties.retention(value).toSeconds());
+      default -> value;
+    };
+  }
+
+  /** The columns that a primary key makes NOT NULL. */
+  List<Term.Column> requiredColumns() {
+    return Stream.of(Property.PRIMARY_KEY, Property.SEQUENCE_COLUMN)
+        .flatMap(property -> columns(property, values.getOrDefault(property, "")).stream())
+        .toList();
+  }
+
+  List<Term.Column> columns(Property property, String text) {
+    return atomic(property, text).stream().map(ColumnList.Item::column).toList();
+  }
+
+  private List<Term.Column> sequenceColumn(String text) {
+    List<Term.Column> columns = columns(Property.SEQUENCE_COLUMN, text);
+    if (columns.size() > 1) {
+      throw Property.SEQUENCE_COLUMN.mistake("'%s' lists several columns; name one", text);
+    }
+    for (Term.Column column : columns) {
+      if (!SparkValues.isOrdered(sparkType(column))) {
+        throw Property.SEQUENCE_COLUMN.mistake(
+            "column \"%s\" is %s; use a number, a time, or a string of the collation UTF8_BINARY",
+            column.name(), sparkType(column).sql());
+      }
+    }
+    return columns;
   }
 
   static List<Term.Column> defaultSegmentKey(Schema schema) {
@@ -154,22 +194,28 @@ final class Declared {
         .toList();
   }
 
-  private List<Term.Column> distributionKey(String text) {
+  /** Columns whose values are equal exactly when their bytes are. */
+  private List<Term.Column> hashed(Property property, String text) {
     List<Term.Column> key = new ArrayList<>();
-    for (ColumnList.Item item : atomic(Property.DISTRIBUTION_KEY, text)) {
+    for (ColumnList.Item item : atomic(property, text)) {
       DataType type = sparkType(item.column());
       if (type instanceof FloatType || type instanceof DoubleType) {
-        throw Property.DISTRIBUTION_KEY.mistake(
+        throw property.mistake(
             "column \"%s\" is %s; use an integer, string, date or decimal column",
             item.column().name(), type.sql());
       }
       if (type instanceof StringType string && !string.supportsBinaryEquality()) {
-        throw Property.DISTRIBUTION_KEY.mistake(
+        throw property.mistake(
             "column \"%s\" is %s, under which equal strings differ in their bytes; use a column of the collation UTF8_BINARY",
             item.column().name(), type.sql());
       }
       key.add(item.column());
     }
+    return key;
+  }
+
+  private List<Term.Column> distributionKey(String text) {
+    List<Term.Column> key = hashed(Property.DISTRIBUTION_KEY, text);
     key.sort(
         Comparator.comparing((Term.Column column) -> column.name().toLowerCase(Locale.ROOT))
             .thenComparing(Term.Column::name));
@@ -183,7 +229,7 @@ final class Declared {
   }
 
   private List<Term.Column> segmentKey(String text) {
-    return atomic(Property.SEGMENT_KEY, text).stream().map(ColumnList.Item::column).toList();
+    return columns(Property.SEGMENT_KEY, text);
   }
 
   private Map<Integer, TableSettings.Mode> modes(Property property, String text) {

@@ -22,7 +22,8 @@ public enum Property {
   AUTO_COMPACT,
   PRIMARY_KEY,
   ON_CONFLICT,
-  SEQUENCE_COLUMN;
+  SEQUENCE_COLUMN,
+  TOMBSTONE_RETENTION;
 
   private static final String SEGMENT_KEY_ALIAS = "event_time_column";
 

@@ -1,5 +1,6 @@
 package dev.winnow.spark.ddl;
 
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.table.TableVersion;
 import java.util.HashMap;
 import java.util.List;
@@ -64,12 +65,19 @@ final class PropertyChanges {
       throw new UnsupportedOperationException(
           "A Winnow table cannot move, as its metadata holds absolute paths; copy it with CREATE TABLE ... LOCATION ... AS SELECT");
     }
+    Declared declared = new Declared(table.schema(), stored);
+    Map<String, String> unrelated = declared.addAll(set);
+    KeyProperties.requireUnchanged(
+        table,
+        declared
+            .settings()
+            .getOrDefault(PrimaryKey.COLUMNS, stored.getOrDefault(PrimaryKey.COLUMNS, "")));
+    // A write cannot name another sequence column, but ALTER TABLE can.
+    set.keySet().removeIf(name -> Property.named(name) == Property.SEQUENCE_COLUMN);
     String conflict = new TableDeclaration(new StructType(), List.of(), set).layoutConflict(table);
     if (conflict != null) {
       throw fixedLayout(conflict);
     }
-    Declared declared = new Declared(table.schema(), stored);
-    Map<String, String> unrelated = declared.addAll(set);
     unrelated.keySet().forEach(PropertyChanges::requireSettable);
     stored.putAll(unrelated);
     stored.putAll(declared.settings());

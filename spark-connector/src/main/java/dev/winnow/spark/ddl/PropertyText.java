@@ -1,6 +1,7 @@
 package dev.winnow.spark.ddl;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.TableDefinition;
@@ -21,11 +22,24 @@ public final class PropertyText {
 
   static final Map<Property, String> STORED_NAMES =
       Map.of(
-          Property.BITMAP_COLUMNS, TableSettings.BITMAP_COLUMNS,
-          Property.DICTIONARY_ENCODING_COLUMNS, TableSettings.DICTIONARY_COLUMNS,
-          Property.TARGET_FILE_SIZE, TableSettings.TARGET_FILE_SIZE,
-          Property.COMPRESSION, TableSettings.COMPRESSION,
-          Property.AUTO_COMPACT, "winnow.auto-compact");
+          Property.BITMAP_COLUMNS,
+          TableSettings.BITMAP_COLUMNS,
+          Property.DICTIONARY_ENCODING_COLUMNS,
+          TableSettings.DICTIONARY_COLUMNS,
+          Property.TARGET_FILE_SIZE,
+          TableSettings.TARGET_FILE_SIZE,
+          Property.COMPRESSION,
+          TableSettings.COMPRESSION,
+          Property.AUTO_COMPACT,
+          "winnow.auto-compact",
+          Property.PRIMARY_KEY,
+          PrimaryKey.COLUMNS,
+          Property.SEQUENCE_COLUMN,
+          PrimaryKey.SEQUENCE,
+          Property.ON_CONFLICT,
+          PrimaryKey.ON_CONFLICT,
+          Property.TOMBSTONE_RETENTION,
+          PrimaryKey.TOMBSTONE_RETENTION);
 
   private PropertyText() {}
 
@@ -71,12 +85,22 @@ public final class PropertyText {
     if (autoCompact != null) {
       values.put(Property.AUTO_COMPACT, autoCompact);
     }
+    PrimaryKey key = table.primaryKey();
+    if (key != null) {
+      values.put(Property.PRIMARY_KEY, columns(schema, key.columns()));
+      values.put(Property.ON_CONFLICT, key.onConflict().toString());
+      Term.Column sequence = key.sequence();
+      if (sequence != null) {
+        values.put(Property.SEQUENCE_COLUMN, columns(schema, List.of(sequence)));
+        values.put(Property.TOMBSTONE_RETENTION, KeyProperties.text(key.tombstoneRetention()));
+      }
+    }
     return values;
   }
 
   private static boolean isDefault(TableVersion table, Property property, String value) {
     return switch (property) {
-      case DISTRIBUTION_KEY, CLUSTERING_KEY -> value.isEmpty();
+      case DISTRIBUTION_KEY, CLUSTERING_KEY -> value.isEmpty() && table.primaryKey() == null;
       case BUCKET_COUNT -> false;
       case SEGMENT_KEY -> value.isEmpty() && Declared.defaultSegmentKey(table.schema()).isEmpty();
       case INDEX_GRANULARITY -> table.layout().granularity() == Layout.DEFAULT_GRANULARITY;

@@ -2,6 +2,7 @@ package dev.winnow.spark.ddl;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.Layouts;
 import dev.winnow.format.table.StoredTable;
@@ -55,6 +56,7 @@ public final class TableChanges {
     }
     Schema schema = editor.schema();
     requireKeysKept(table, schema);
+    KeyProperties.check(schema, properties);
     if (!table.layout().fits(schema)) {
       // A wider type may hash and compare in another form, so older files must be told apart.
       properties.put(
@@ -113,6 +115,15 @@ public final class TableChanges {
     layout
         .distributionKey()
         .forEach(key -> roles.put(key.fieldId(), Property.DISTRIBUTION_KEY.toString()));
+    PrimaryKey primaryKey = table.primaryKey();
+    if (primaryKey != null) {
+      primaryKey
+          .columnsAndSequence()
+          .forEach(key -> roles.put(key.fieldId(), Property.SEQUENCE_COLUMN.toString()));
+      primaryKey
+          .columns()
+          .forEach(key -> roles.put(key.fieldId(), Property.PRIMARY_KEY.toString()));
+    }
     roles.forEach(
         (fieldId, role) -> {
           if (schema.findField(fieldId) == null) {

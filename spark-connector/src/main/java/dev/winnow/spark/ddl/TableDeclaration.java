@@ -1,5 +1,6 @@
 package dev.winnow.spark.ddl;
 
+import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.parser.IndexClause;
@@ -27,6 +28,9 @@ public record TableDeclaration(
     StructType columns, List<Transform> transforms, Map<String, String> properties) {
   /** The property in which the parser passes the INDEX clauses of a column list, as typed. */
   public static final String INLINE_INDEXES = "winnow.inline-indexes";
+
+  /** Passes, and then stores, the columns of a PRIMARY KEY that is NOT ENFORCED. */
+  public static final String UNENFORCED_KEY = "winnow.unenforced-primary-key";
 
   /** What Spark adds to say where a table is, which is the catalog's concern. */
   private static final Set<String> PLACEMENT =
@@ -61,6 +65,7 @@ public record TableDeclaration(
     Map<String, String> inherited =
         new TreeMap<>(
             Comparator.comparing(Property.BUCKET_COUNT.toString()::equals)
+                .thenComparing(name -> !name.equals(Property.PRIMARY_KEY.toString()))
                 .thenComparing(Object::toString));
     inherited.putAll(PropertyText.declared(table));
     TableDeclaration result = this;
@@ -99,8 +104,16 @@ public record TableDeclaration(
           "Two columns have the same path once dots join its parts; rename one. " + e.getMessage(),
           e);
     }
+    Declared keys = new Declared(schema, stored);
+    keys.addAll(userProperties());
+    schema = KeyProperties.withRequired(schema, keys.requiredColumns());
     Declared declared = new Declared(schema, stored);
     Map<String, String> unrelated = declared.addAll(userProperties());
+    String unenforced = unrelated.remove(UNENFORCED_KEY);
+    if (unenforced != null) {
+      stored.put(
+          UNENFORCED_KEY, PrimaryKey.format(declared.columns(Property.PRIMARY_KEY, unenforced)));
+    }
     PartitionSpec spec =
         Partitioning.parse(transforms.toArray(Transform[]::new), schema, declared, stored);
     String indexes = Objects.requireNonNullElse(unrelated.remove(INLINE_INDEXES), "");
@@ -108,6 +121,7 @@ public record TableDeclaration(
     unrelated.keySet().forEach(PropertyChanges::requireSettable);
     stored.putAll(unrelated);
     stored.putAll(declared.settings());
+    KeyProperties.check(schema, stored);
     PropertyUtil.validateCommitProperties(stored);
     return new TableDefinition(schema, spec, declared.layout(), stored);
   }
@@ -126,7 +140,9 @@ public record TableDeclaration(
         declared.values().isEmpty() ? Map.of() : PropertyText.known(table);
     for (Map.Entry<Property, String> given : declared.values().entrySet()) {
       String value = actual.getOrDefault(given.getKey(), "");
-      if (given.getKey().isLayout() && !value.equals(given.getValue())) {
+      boolean isKey =
+          given.getKey() == Property.PRIMARY_KEY || given.getKey() == Property.SEQUENCE_COLUMN;
+      if ((given.getKey().isLayout() || isKey) && !value.equals(given.getValue())) {
         return "its %s is '%s', not '%s'".formatted(given.getKey(), value, given.getValue());
       }
     }
@@ -137,7 +153,13 @@ public record TableDeclaration(
   public TableVersion overrideSettings(TableVersion table) {
     Declared declared = new Declared(table.schema(), table.metadata().properties());
     declared.addAll(userProperties());
-    return declared.values().isEmpty() ? table : table.withSettings(declared.settings());
+    if (declared.values().isEmpty()) {
+      return table;
+    }
+    Map<String, String> stored = new HashMap<>(table.metadata().properties());
+    stored.putAll(declared.settings());
+    KeyProperties.check(table.schema(), stored);
+    return table.withSettings(declared.settings());
   }
 
   private Map<String, String> userProperties() {

@@ -1,6 +1,7 @@
 package dev.winnow.spark.metadata;
 
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.writer.commit.TableCommit;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -14,12 +15,13 @@ import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /** One row for each snapshot that can still be read, oldest first. */
 final class SnapshotsTable implements MetadataTable.Kind {
   private static final StructType SCHEMA =
       StructType.fromDDL(
-          "snapshot_id BIGINT, committed_at TIMESTAMP, parent_id BIGINT, operation STRING, is_current BOOLEAN, summary MAP<STRING, STRING>");
+          "snapshot_id BIGINT, committed_at TIMESTAMP, parent_id BIGINT, operation STRING, is_current BOOLEAN, summary MAP<STRING, STRING>, rows_inserted BIGINT, rows_replaced BIGINT, rows_deleted BIGINT");
 
   @Override
   public StructType schema(TableVersion table) {
@@ -43,8 +45,16 @@ final class SnapshotsTable implements MetadataTable.Kind {
           snapshot.parentId(),
           UTF8String.fromString(snapshot.operation()),
           snapshot.equals(table.snapshot()),
-          new ArrayBasedMapData(strings(summary.keySet()), strings(summary.values()))
+          new ArrayBasedMapData(strings(summary.keySet()), strings(summary.values())),
+          count(summary.get(TableCommit.ROWS_INSERTED)),
+          count(summary.get(TableCommit.ROWS_REPLACED)),
+          count(summary.get(TableCommit.ROWS_DELETED))
         });
+  }
+
+  /** Another engine's commit has no such counts. */
+  private static @Nullable Long count(@Nullable String stored) {
+    return stored == null ? null : Long.valueOf(stored);
   }
 
   private static GenericArrayData strings(Collection<String> texts) {

@@ -2,6 +2,7 @@ package dev.winnow.spark.write;
 
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.spark.catalyst.write.BlockShuffle;
+import dev.winnow.spark.catalyst.write.InputQuery;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.cut.FileKeys;
 import dev.winnow.writer.cut.KeyRanges;
@@ -13,6 +14,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.iceberg.DataFile;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 
@@ -34,10 +37,17 @@ final class LoadJob {
   private final int cores;
   private final List<BlockShuffle> shuffles = new ArrayList<>();
 
-  LoadJob(WritePlan plan, int cores) {
+  private LoadJob(WritePlan plan, int cores) {
     this.plan = plan;
     this.keys = plan.keys();
     this.cores = cores;
+  }
+
+  /** Writes the leading columns of a query, which have the given type, and returns the files. */
+  static List<DataFile> write(WritePlan plan, Dataset<Row> rows, StructType rowType) {
+    InputQuery query = new InputQuery(rows);
+    LoadJob job = new LoadJob(plan, rows.sparkSession().sparkContext().defaultParallelism());
+    return query.run(input -> job.run(input, rowType, query.isTrivial()));
   }
 
   /**
@@ -45,7 +55,7 @@ final class LoadJob {
    *
    * @param isTrivial whether one task can compute all the rows in next to no time
    */
-  List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
+  private List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
     Queue<DataFile> files = new ConcurrentLinkedQueue<>();
     try {
       boolean isDirect = isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0;
@@ -67,7 +77,7 @@ final class LoadJob {
   private JavaRDD<StructVector> batches(JavaRDD<InternalRow> rows, StructType type, long bytes) {
     // A lambda that names a relocated Iceberg type cannot be deserialised from the bundle.
     WritePlan plan = this.plan;
-    return rows.mapPartitions(part -> new RowBatches(part, type, plan.schema(), bytes));
+    return rows.mapPartitions(part -> new RowBatches(part, type, plan.inputSchema(), bytes));
   }
 
   private JavaRDD<StructVector> distribute(JavaRDD<InternalRow> rows, StructType rowType) {

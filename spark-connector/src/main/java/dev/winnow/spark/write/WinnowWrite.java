@@ -4,12 +4,12 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.spark.catalyst.write.InputQuery;
 import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.commit.Transaction;
+import dev.winnow.writer.key.Tombstones;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,7 +26,6 @@ import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.V1Write;
 import org.apache.spark.sql.sources.InsertableRelation;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * One append or overwrite. It is a V1 write because that hands over the query, so that {@link
@@ -63,15 +62,18 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
     if (transaction != null && transaction.isIn(start)) {
       return;
     }
-    InputQuery query =
-        new InputQuery(
-            overwrite instanceof Overwrite.Where where
-                ? where.condition().enforcedOn(rows, version)
-                : rows);
-    int cores = rows.sparkSession().sparkContext().defaultParallelism();
-    LoadJob job = new LoadJob(WritePlan.of(version), cores);
-    StructType rowType = rows.schema();
-    commit(query.run(input -> job.run(input, rowType, query.isTrivial())));
+    WritePlan plan = WritePlan.of(version);
+    Dataset<Row> marked = rows;
+    String deleteWhen = options.deleteWhen();
+    if (deleteWhen != null) {
+      plan = plan.withDeletes();
+      marked = ChangeFeed.markDeletes(rows, deleteWhen, version);
+    }
+    Dataset<Row> checked =
+        overwrite instanceof Overwrite.Where where
+            ? where.condition().enforcedOn(marked, version)
+            : marked;
+    commit(LoadJob.write(plan, checked, marked.schema()));
   }
 
   @Override
@@ -82,6 +84,10 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
   /** Spark has no V1 form of a dynamic overwrite, so one comes here if the extension is not on. */
   @Override
   public BatchWrite toBatch() {
+    if (options.deleteWhen() != null) {
+      throw new IllegalArgumentException(
+          "delete_when with a dynamic overwrite needs spark.sql.extensions=dev.winnow.spark.WinnowExtensions");
+    }
     return new RowWrite(WritePlan.of(version), SparkTypes.toSpark(version), this::commit);
   }
 
@@ -109,10 +115,13 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
   }
 
   private void commit(List<DataFile> files) {
-    TableCommit commit = new TableCommit(table, start).evolvingTo(version);
+    TableCommit commit =
+        new TableCommit(table, start).evolvingTo(version).checkingKeysWith(KeyTasks.of(table));
     if (overwrite == Overwrite.Fixed.WRITTEN_PARTITIONS) {
+      List<DataFile> data =
+          files.stream().filter(file -> !Tombstones.holds(version, file.location())).toList();
       commit.overwriting(
-          at -> RowDeletion.REMOVALS.inPartitionsOf(at, version.metadata().spec(), files));
+          at -> RowDeletion.REMOVALS.inPartitionsOf(at, version.metadata().spec(), data));
     } else if (overwrite != Overwrite.Fixed.NOTHING) {
       commit.overwriting(at -> RowDeletion.REMOVALS.matching(at, overwritten));
     }

@@ -19,10 +19,12 @@ public record WriteOptions(
     boolean mergeSchema,
     boolean overwriteSchema,
     @Nullable Transaction transaction,
-    @Nullable String userMetadata) {
+    @Nullable String userMetadata,
+    @Nullable String deleteWhen) {
   public static final String OVERWRITE_MODE = "partitionOverwriteMode";
   public static final String REPLACE_WHERE = "replaceWhere";
   public static final String MERGE_SCHEMA = "mergeSchema";
+  public static final String DELETE_WHEN = "delete_when";
   private static final String OVERWRITE_SCHEMA = "overwriteSchema";
   private static final String APPLICATION = "txnAppId";
   private static final String VERSION = "txnVersion";
@@ -36,7 +38,8 @@ public record WriteOptions(
           OVERWRITE_SCHEMA,
           APPLICATION,
           VERSION,
-          USER_METADATA);
+          USER_METADATA,
+          DELETE_WHEN);
 
   /** Reads the options above. Others are ignored, unless they look like a slip for one of them. */
   public static WriteOptions of(Map<String, String> given) {
@@ -62,7 +65,8 @@ public record WriteOptions(
         Boolean.TRUE.equals(choice(options, MERGE_SCHEMA, "true", "false")),
         Boolean.TRUE.equals(choice(options, OVERWRITE_SCHEMA, "true", "false")),
         transaction(options.get(APPLICATION), options.get(VERSION)),
-        options.get(USER_METADATA));
+        options.get(USER_METADATA),
+        options.get(DELETE_WHEN));
   }
 
   /** Whether an overwrite of a partitioned table replaces only the partitions that it writes. */

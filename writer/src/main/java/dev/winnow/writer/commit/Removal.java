@@ -3,11 +3,11 @@ package dev.winnow.writer.commit;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
@@ -19,11 +19,36 @@ import org.roaringbitmap.RoaringBitmap;
 /** Live rows of one version of a table that a commit takes away. */
 public final class Removal {
   private final TableVersion table;
-  private final List<FileEntry> files = new ArrayList<>();
+  private final Map<String, FileEntry> files = new LinkedHashMap<>();
   private final Map<String, RoaringBitmap> positions = new HashMap<>();
+  private boolean isEverything;
 
   public Removal(TableVersion table) {
     this.table = table;
+  }
+
+  /** Empties the table, which also forgets its deleted keys. */
+  static Removal ofEverything(TableVersion table) {
+    Removal removal = new Removal(table);
+    LiveFiles.of(table).forEach(removal::add);
+    removal.isEverything = true;
+    return removal;
+  }
+
+  /** Rows by their positions in an earlier version, all of which must still be there. */
+  static Removal of(TableVersion table, Map<String, RoaringBitmap> rows) {
+    Removal removal = new Removal(table);
+    for (FileEntry file : LiveFiles.of(table)) {
+      RoaringBitmap wanted = rows.get(file.data().location());
+      if (wanted != null) {
+        removal.add(file, RoaringBitmap.andNot(wanted, removal.deletedRows(file)));
+      }
+    }
+    if (removal.rowCount()
+        != rows.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum()) {
+      throw new ConcurrentWriteException(table.location(), "changed or moved the affected rows");
+    }
+    return removal;
   }
 
   /** Removes all live rows of a file. */
@@ -31,16 +56,28 @@ public final class Removal {
     add(file, RoaringBitmap.flip(deletedRows(file), 0L, file.data().recordCount()));
   }
 
-  /** Removes some live rows of a file. Each file is added at most once. */
+  /** Removes some live rows of a file. */
   public void add(FileEntry file, RoaringBitmap rows) {
     if (!rows.isEmpty()) {
-      files.add(file);
-      positions.put(file.data().location(), rows);
+      files.put(file.data().location(), file);
+      positions.merge(file.data().location(), rows, (some, more) -> RoaringBitmap.or(some, more));
     }
   }
 
   boolean isEmpty() {
     return files.isEmpty();
+  }
+
+  boolean isEverything() {
+    return isEverything;
+  }
+
+  Map<String, RoaringBitmap> positions() {
+    return positions;
+  }
+
+  long rowCount() {
+    return positions.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
   }
 
   boolean hasSameRowsAs(Removal other) {
@@ -51,7 +88,7 @@ public final class Removal {
   void applyTo(RowDelta delta, Attempt attempt) {
     DVFileWriter vectors = new BaseDVFileWriter(attempt::newDeleteFile, path -> null);
     try (vectors) {
-      for (FileEntry file : files) {
+      for (FileEntry file : files.values()) {
         DeleteFile previous = file.deletes();
         if (previous != null) {
           delta.removeDeletes(previous);

@@ -35,11 +35,10 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public record Removals(Function<ScanPlan, List<Map<String, RoaringBitmap>>> engine) {
   public Removal matching(TableVersion table, Filter filter) {
-    Removal removal = new Removal(table);
     if (filter.equals(Filter.TRUE)) {
-      LiveFiles.of(table).forEach(removal::add);
-      return removal;
+      return Removal.ofEverything(table);
     }
+    Removal removal = new Removal(table);
     ScanPlan plan = ScanPlan.of(table, new Query(List.of(), filter));
     Map<String, RoaringBitmap> matches = new HashMap<>();
     for (Map<String, RoaringBitmap> split : engine.apply(plan)) {

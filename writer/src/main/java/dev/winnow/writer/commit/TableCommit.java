@@ -2,12 +2,12 @@ package dev.winnow.writer.commit;
 
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.writer.WritePlan;
+import dev.winnow.writer.key.KeyCheck;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RowDelta;
@@ -16,6 +16,7 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * One atomic change of a table's rows: some are removed, and new files are added. If another writer
@@ -25,16 +26,24 @@ public final class TableCommit {
   /** The key in a snapshot's summary of the text that the writer attached. */
   public static final String USER_METADATA = "user-metadata";
 
+  /** The keys in a snapshot's summary of the rows that came, took another's place, and went. */
+  public static final String ROWS_INSERTED = "winnow.rows-inserted";
+
+  public static final String ROWS_REPLACED = "winnow.rows-replaced";
+  public static final String ROWS_DELETED = "winnow.rows-deleted";
+
   private final StoredTable table;
   private final TableVersion start;
   private final Map<String, String> summary = new HashMap<>();
   private TableVersion written;
   private Function<TableVersion, Removal> removal = Removal::new;
   private @Nullable Transaction transaction;
-  private @Nullable Removal removalAtStart;
+  private KeyCheck.Engine keyChecks = KeyCheck.IN_MEMORY;
+  private @Nullable Function<TableVersion, Removal> read;
+  private @Nullable Long updatedRows;
+  private @Nullable Removal readAtStart;
   private @Nullable Attempt attempt;
   private boolean isOverwrite;
-  private boolean isRepeat;
 
   /** A change that was decided, and whose rows were computed, at the given version. */
   public TableCommit(StoredTable table, TableVersion start) {
@@ -61,6 +70,26 @@ public final class TableCommit {
     return deleting(rows);
   }
 
+  /**
+   * Makes this the commit of a statement such as MERGE, for which any key collision is an error.
+   *
+   * @param positions the rows to remove, by the location of their file; they must not have moved
+   * @param updated how many of them come back among the new rows
+   * @param inputs finds the rows that the statement depends on, which must not have changed
+   */
+  public TableCommit changing(
+      Map<String, RoaringBitmap> positions, long updated, Function<TableVersion, Removal> inputs) {
+    updatedRows = updated;
+    read = inputs;
+    return deleting(version -> Removal.of(version, positions));
+  }
+
+  /** Says where the checks of a primary key run. */
+  public TableCommit checkingKeysWith(KeyCheck.Engine engine) {
+    keyChecks = engine;
+    return this;
+  }
+
   public TableCommit once(Transaction step) {
     transaction = step;
     return this;
@@ -71,45 +100,42 @@ public final class TableCommit {
     return this;
   }
 
-  /** Commits, adding these files. They are deleted if it is certain that they were not added. */
+  /**
+   * Commits, adding these files under the rules of the table's primary key. They are deleted if it
+   * is certain that they were not added.
+   */
   public void commit(List<DataFile> added) {
+    NewRows rows = new NewRows(written, added, keyChecks, updatedRows);
     try {
-      table.update(latest -> nextMetadata(latest, added));
-    } catch (RuntimeException e) {
+      table.update(latest -> nextMetadata(latest, rows));
+    } catch (Exception e) {
       // Any other failure of the swap itself leaves its outcome unknown.
       if (attempt == null || e instanceof CommitFailedException) {
         try {
-          discard(added);
+          discardAttempt(rows);
+          rows.deleteUnused();
         } catch (RuntimeException cleanup) {
           e.addSuppressed(cleanup);
         }
       }
       throw e;
     }
-    if (isRepeat) {
-      discard(added);
-    }
+    rows.deleteUnused();
   }
 
-  private void discard(List<DataFile> added) {
-    discardAttempt();
-    WritePlan plan = WritePlan.of(written);
-    added.forEach(file -> plan.deleteFile(file.location()));
-  }
-
-  private void discardAttempt() {
+  private void discardAttempt(NewRows rows) {
     Attempt lost = attempt;
     attempt = null;
+    rows.discardAttempt();
     if (lost != null) {
       lost.discard();
     }
   }
 
   /** Is called again only after the attempt before has certainly lost. */
-  private TableMetadata nextMetadata(TableVersion latest, List<DataFile> added) {
-    discardAttempt();
-    isRepeat = transaction != null && transaction.isIn(latest);
-    if (isRepeat) {
+  private TableMetadata nextMetadata(TableVersion latest, NewRows rows) {
+    discardAttempt(rows);
+    if (transaction != null && transaction.isIn(latest)) {
       return latest.metadata();
     }
     TableMetadata metadata = Conflicts.rebase(start, written, latest);
@@ -118,9 +144,19 @@ public final class TableCommit {
     }
     Removal removed = removal.apply(latest);
     if (isOverwrite) {
-      requireUnchanged(removed, latest);
+      requireUnchanged(removal, () -> removed, latest, "changed the overwritten rows");
     }
-    if (added.isEmpty() && removed.isEmpty() && summary.isEmpty() && latest.snapshot() != null) {
+    Function<TableVersion, Removal> inputs = read;
+    if (inputs != null) {
+      requireUnchanged(inputs, () -> inputs.apply(latest), latest, "changed the affected rows");
+    }
+    metadata = rows.settle(latest, metadata, removed);
+    List<DataFile> added = rows.kept();
+    if (added.isEmpty()
+        && removed.isEmpty()
+        && summary.isEmpty()
+        && latest.snapshot() != null
+        && !rows.changesTombstonesOf(latest)) {
       return metadata;
     }
     Attempt next = new Attempt(latest, metadata);
@@ -128,6 +164,7 @@ public final class TableCommit {
       SnapshotUpdate<?> update =
           removed.isEmpty() ? append(next, added) : replace(next, added, removed, latest);
       summary.forEach(update::set);
+      rows.summary().forEach(update::set);
       update.commit();
     } catch (RuntimeException e) {
       next.discard();
@@ -138,13 +175,17 @@ public final class TableCommit {
   }
 
   /** The new rows may derive from the old, so replacing rows that came later would lose them. */
-  private void requireUnchanged(Removal removed, TableVersion latest) {
+  private void requireUnchanged(
+      Function<TableVersion, Removal> rows,
+      Supplier<Removal> now,
+      TableVersion latest,
+      String change) {
     if (Conflicts.mayDifferInRows(start, latest)) {
-      if (removalAtStart == null) {
-        removalAtStart = removal.apply(start);
+      if (readAtStart == null) {
+        readAtStart = rows.apply(start);
       }
-      if (!removalAtStart.hasSameRowsAs(removed)) {
-        throw new ConcurrentWriteException(table.location(), "changed the overwritten rows");
+      if (!readAtStart.hasSameRowsAs(now.get())) {
+        throw new ConcurrentWriteException(table.location(), change);
       }
     }
   }
@@ -157,8 +198,11 @@ public final class TableCommit {
 
   private static RowDelta replace(
       Attempt attempt, List<DataFile> added, Removal removed, TableVersion latest) {
-    Snapshot parent = Objects.requireNonNull(latest.snapshot());
-    RowDelta delta = attempt.table().newRowDelta().validateFromSnapshot(parent.snapshotId());
+    Snapshot parent = latest.snapshot();
+    RowDelta delta = attempt.table().newRowDelta();
+    if (parent != null) {
+      delta.validateFromSnapshot(parent.snapshotId());
+    }
     added.forEach(delta::addRows);
     removed.applyTo(delta, attempt);
     return delta;

@@ -5,6 +5,7 @@ import dev.winnow.format.index.Index;
 import dev.winnow.format.index.IndexBuilder;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.index.TermValues;
+import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
@@ -33,11 +34,14 @@ public final class SidecarWriter {
     Map<Integer, Vector> fields = new HashMap<>();
     addFields(schema.asStruct(), columns, fields);
     String location = indexes.ownSidecar(file);
-    build(
-            indexes.all(),
-            indexes.granuleRows(),
-            column -> Objects.requireNonNull(fields.get(column.fieldId())))
-        .write(indexes.storage(), location, file);
+    Function<Term.Column, Vector> values =
+        column -> Objects.requireNonNull(fields.get(column.fieldId()));
+    IndexBuilder builder = build(indexes.all(), indexes.granuleRows(), values);
+    KeyIndex key = indexes.key();
+    if (key != null) {
+      builder.add(key, key.columns().stream().map(values).toList());
+    }
+    builder.write(indexes.storage(), location, file);
     return location;
   }
 

@@ -3,17 +3,17 @@ package dev.winnow.format.index.encoding;
 import dev.winnow.format.sidecar.ByteSink;
 
 /** Writes numbers of any width into bytes, lowest bit first. */
-final class BitSink {
+public final class BitSink {
   private final ByteSink bytes;
   private long pending;
   private int pendingBits;
 
-  BitSink(ByteSink bytes) {
+  public BitSink(ByteSink bytes) {
     this.bytes = bytes;
   }
 
   /** Writes a value that fits the width, which is at most 32. */
-  void write(long value, int width) {
+  public void write(long value, int width) {
     pending |= value << pendingBits;
     pendingBits += width;
     if (pendingBits >= Integer.SIZE) {
@@ -24,7 +24,7 @@ final class BitSink {
   }
 
   /** Writes this many zeros, and then a one. */
-  void writeUnary(long zeros) {
+  public void writeUnary(long zeros) {
     long left = zeros;
     for (; left >= Integer.SIZE; left -= Integer.SIZE) {
       write(0, Integer.SIZE);
@@ -33,7 +33,7 @@ final class BitSink {
   }
 
   /** Fills the last byte with zeros. */
-  void align() {
+  public void align() {
     int size = bytes.size() + (pendingBits + 7) / Byte.SIZE;
     bytes.writeInt((int) pending);
     bytes.truncate(size);

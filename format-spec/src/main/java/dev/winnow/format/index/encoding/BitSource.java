@@ -1,23 +1,23 @@
 package dev.winnow.format.index.encoding;
 
 /** Reads what a {@link BitSink} wrote. */
-final class BitSource {
+public final class BitSource {
   private final byte[] bytes;
   private long position;
 
-  BitSource(byte[] bytes, int start) {
+  public BitSource(byte[] bytes, int start) {
     this.bytes = bytes;
     this.position = (long) start * Byte.SIZE;
   }
 
   /** A number of at most 32 bits. */
-  long read(int width) {
+  public long read(int width) {
     long value = peek() & (1L << width) - 1;
     position += width;
     return value;
   }
 
-  long readUnary() {
+  public long readUnary() {
     long start = position;
     while ((int) peek() == 0) {
       position += Integer.SIZE;
@@ -26,7 +26,7 @@ final class BitSource {
     return position - start - 1;
   }
 
-  void skip(long bits) {
+  public void skip(long bits) {
     position += bits;
   }
 

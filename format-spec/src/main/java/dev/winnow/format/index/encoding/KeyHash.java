@@ -2,6 +2,9 @@ package dev.winnow.format.index.encoding;
 
 import dev.winnow.format.value.Value;
 import dev.winnow.format.value.ValueKind;
+import dev.winnow.format.vector.BytesVector;
+import dev.winnow.format.vector.LongVector;
+import dev.winnow.format.vector.Vector;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -20,6 +23,15 @@ public final class KeyHash {
     return value.kind() == ValueKind.LONG
         ? of(value.asLong())
         : of(value.asBytes(), 0, value.asBytes().length);
+  }
+
+  /** The hash of a row of a flat atomic vector, which is not null. */
+  public static long of(Vector flat, int row) {
+    if (flat instanceof BytesVector bytes) {
+      int start = bytes.starts()[row];
+      return of(bytes.data(), start, start + bytes.lengths()[row]);
+    }
+    return of(((LongVector) flat).values()[row]);
   }
 
   /** One step of SplitMix64. */

@@ -6,16 +6,18 @@ import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.ddl.TableDeclaration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts of CREATE and REPLACE TABLE that Spark cannot parse or tell apart: INDEX among the
- * columns, CLUSTER BY beside partitions or buckets, and Iceberg's {@code bucket}. Each is rewritten
- * into a form that reaches the catalog.
+ * The parts of CREATE and REPLACE TABLE that Spark cannot parse or tell apart: INDEX and PRIMARY
+ * KEY among the columns, CLUSTER BY beside partitions or buckets, and Iceberg's {@code bucket}.
+ * Each is rewritten into a form that reaches the catalog.
  */
 final class CreateTableClauses implements Syntax {
   /** Replaces a range of the SQL. */
@@ -44,11 +46,15 @@ final class CreateTableClauses implements Syntax {
     List<String> name = isComputedName ? List.of("identifier") : statement.dottedName();
     List<Edit> edits = new ArrayList<>();
     try {
-      List<String> indexes = statement.sees("(") ? cutIndexes(statement, edits) : List.of();
+      Map<String, String> properties =
+          statement.sees("(") ? cutElements(statement, edits) : Map.of();
       String provider = statement.accept("USING") ? String.join(".", statement.dottedName()) : null;
       int clausesStart = statement.offset();
       rewriteClauses(
-          statement.until("AS", "SELECT", "WITH", "FROM", "VALUES"), clausesStart, indexes, edits);
+          statement.until("AS", "SELECT", "WITH", "FROM", "VALUES"),
+          clausesStart,
+          properties,
+          edits);
       if (edits.isEmpty()
           || name.isEmpty()
           || !(WinnowTable.isProvider(provider) || TableName.of(name).becomesWinnow(provider))) {
@@ -64,20 +70,38 @@ final class CreateTableClauses implements Syntax {
     return rewritten.toString();
   }
 
-  private static List<String> cutIndexes(SqlTokens statement, List<Edit> edits) {
+  /** Takes indexes and the primary key out of the column list, and returns them as properties. */
+  private static Map<String, String> cutElements(SqlTokens statement, List<Edit> edits) {
+    int start = statement.offset();
     List<SqlTokens> elements = statement.list();
     List<String> indexes = new ArrayList<>();
     List<String> others = new ArrayList<>();
-    elements.forEach(element -> (isIndex(element.copy()) ? indexes : others).add(element.text()));
-    if (!indexes.isEmpty()) {
-      SqlTokens last = elements.get(elements.size() - 1);
-      edits.add(
-          new Edit(
-              elements.get(0).offset(),
-              last.offset() + last.text().length(),
-              String.join(", ", others)));
+    Map<String, String> properties = new HashMap<>();
+    for (SqlTokens element : elements) {
+      KeyClause key = KeyClause.parse(element.copy());
+      if (key == null) {
+        (isIndex(element.copy()) ? indexes : others).add(element.text());
+      } else if (properties.put(key.property(), key.columns()) != null) {
+        throw element.expected("only one PRIMARY KEY");
+      } else if (!key.rest().isEmpty()) {
+        others.add(key.rest());
+      }
     }
-    return indexes;
+    if (!indexes.isEmpty()) {
+      properties.put(TableDeclaration.INLINE_INDEXES, String.join(", ", indexes));
+    }
+    if (!properties.isEmpty()) {
+      SqlTokens last = elements.get(elements.size() - 1);
+      // Before AS SELECT, the list may hold no column at all.
+      edits.add(
+          others.isEmpty()
+              ? new Edit(start, statement.offset(), " ")
+              : new Edit(
+                  elements.get(0).offset(),
+                  last.offset() + last.text().length(),
+                  String.join(", ", others)));
+    }
+    return properties;
   }
 
   /** A column may be called "index" too, but then no TYPE and kind follow. */
@@ -95,7 +119,7 @@ final class CreateTableClauses implements Syntax {
   }
 
   private static void rewriteClauses(
-      SqlTokens clauses, int start, List<String> indexes, List<Edit> edits) {
+      SqlTokens clauses, int start, Map<String, String> properties, List<Edit> edits) {
     int partitionsEnd = -1;
     int propertiesStart = -1;
     Edit clusterBy = null;
@@ -132,11 +156,13 @@ final class CreateTableClauses implements Syntax {
           new Edit(
               clusterBy.start(), clusterBy.end(), "PARTITIONED BY (" + clusterBy.text() + ") "));
     }
-    if (!indexes.isEmpty()) {
+    if (!properties.isEmpty()) {
       String property =
-          SqlText.string(TableDeclaration.INLINE_INDEXES)
-              + " = "
-              + SqlText.string(String.join(", ", indexes));
+          properties.entrySet().stream()
+              .map(
+                  entry ->
+                      SqlText.string(entry.getKey()) + " = " + SqlText.string(entry.getValue()))
+              .collect(Collectors.joining(", "));
       edits.add(
           propertiesStart >= 0
               ? new Edit(propertiesStart, propertiesStart, property + ", ")
