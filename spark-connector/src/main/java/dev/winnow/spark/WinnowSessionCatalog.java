@@ -5,6 +5,7 @@ import dev.winnow.spark.catalog.Metastore;
 import dev.winnow.spark.catalog.Place;
 import dev.winnow.spark.catalog.TimeTravel;
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.metadata.MetadataTables;
 import dev.winnow.spark.procedure.Procedures;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -36,17 +37,19 @@ public final class WinnowSessionCatalog extends DelegatingCatalogExtension
 
   @Override
   public Table loadTable(Identifier table) throws NoSuchTableException {
-    if (table.namespace().length == 1 && !CatalogTables.isPath(table)) {
+    if (table.namespace().length == 1
+        && !CatalogTables.isPath(table)
+        && !MetadataTables.has(table.name())) {
       // One call to the metastore, whatever the table's format.
       Table entry = super.loadTable(table);
       Place place = Metastore.place(entry);
       return place == null ? entry : tables().table(table, place);
     }
     Table ours = tables().find(table);
-    if (ours == null) {
+    if (ours == null && (table.namespace().length != 1 || CatalogTables.isPath(table))) {
       throw new NoSuchTableException(table);
     }
-    return ours;
+    return ours != null ? ours : super.loadTable(table);
   }
 
   @Override

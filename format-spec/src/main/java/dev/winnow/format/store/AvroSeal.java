@@ -35,6 +35,9 @@ final class AvroSeal {
       throw new DamagedFileException(location, "it is too short to be an Avro file");
     }
     List<Integer> markers = find(file, MAGIC);
+    if (!markers.isEmpty() && markers.get(markers.size() - 1) != file.length - MARKER_BYTES) {
+      throw new DamagedFileException(location, "it does not end with its checksum");
+    }
     int checksum = checksum(location, file, markers);
     for (int at : markers) {
       if (ByteBuffer.wrap(file).getInt(at + MAGIC.length) != checksum) {

@@ -110,8 +110,12 @@ class StoredTableTest {
         flipped[at] ^= 4;
         for (byte[] damaged : List.of(flipped, Arrays.copyOf(sound, at))) {
           Files.write(file, damaged);
-          assertThatThrownBy(() -> fileNames(reopen().iceberg()))
-              .as("byte %d of %d", at, damaged.length)
+          assertThatThrownBy(
+                  () -> fileNames(reopen().iceberg()),
+                  "%s: byte %d of %d",
+                  location,
+                  at,
+                  damaged.length)
               .hasStackTraceContaining(file.getFileName().toString());
         }
       }

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
@@ -75,6 +76,14 @@ public final class CatalogTables {
         Identifier.of(
             Arrays.copyOf(namespace, namespace.length - 1), namespace[namespace.length - 1]);
     Place ownerPlace = place(owner);
+    var catalogs = SparkSession.active().sessionState().catalogManager();
+    if (ownerPlace == null
+        && namespace.length == 1
+        && catalogs.currentCatalog().name().equals(catalog)) {
+      // Spark takes the "t" of t.files for a namespace, and so adds no current one.
+      owner = Identifier.of(catalogs.currentNamespace(), owner.name());
+      ownerPlace = place(owner);
+    }
     return ownerPlace == null
         ? null
         : MetadataTables.of(

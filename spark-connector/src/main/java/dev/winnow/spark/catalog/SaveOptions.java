@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.connector.catalog.SupportsV1OverwriteWithSaveAsTable;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -27,7 +28,11 @@ final class SaveOptions {
     if (namesRows(table, options) || options.transaction() != null) {
       return true;
     }
-    if (!given.containsKey(SupportsV1OverwriteWithSaveAsTable.OPTION_NAME)) {
+    // Spark marks a saveAsTable that names the format. One that does not passes its default format.
+    String provider =
+        declared.properties().getOrDefault(TableCatalog.PROP_PROVIDER, WinnowTable.PROVIDER);
+    if (!given.containsKey(SupportsV1OverwriteWithSaveAsTable.OPTION_NAME)
+        && WinnowTable.isProvider(provider)) {
       return false;
     }
     // A nightly saveAsTable must not cost a table its layout and its indexes.

@@ -10,6 +10,9 @@ import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.winnow.format.table.StoredTable;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.table.QueryVersions;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.AnalysisException;
@@ -17,10 +20,12 @@ import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import scala.Option;
 
 class DataFrameTest {
   private final String path = freshPath().toString();
@@ -121,6 +126,26 @@ class DataFrameTest {
   }
 
   @Test
+  void allScansOfOneQuerySeeOneVersion() {
+    write("1 AS a").save(path);
+    StoredTable table = Place.external(path).table();
+    QueryPlanningTracker query = new QueryPlanningTracker(Option.empty());
+    TableVersion first = QueryPlanningTracker.withTracker(query, () -> QueryVersions.of(table));
+    write("2 AS a").mode("append").save(path);
+    assertThat(QueryPlanningTracker.<TableVersion>withTracker(query, () -> QueryVersions.of(table)))
+        .isSameAs(first)
+        .isNotSameAs(table.current());
+
+    // A DataFrame's writes share one tracker, but are queries of their own.
+    Dataset<Row> rows = load();
+    String copy = freshPath().toString();
+    rows.write().format("winnow").save(copy);
+    write("3 AS a").mode("append").save(path);
+    rows.write().format("winnow").mode("overwrite").save(copy);
+    assertThat(rows("SELECT * FROM winnow.`%s`", copy)).isEqualTo("[1] [2] [3]");
+  }
+
+  @Test
   void aCachedReadDoesNotHideAWrite() {
     write("1 AS a").save(path);
     Dataset<Row> cached = load().cache();
@@ -205,6 +230,7 @@ class DataFrameTest {
     assertThat(rows("SHOW PARTITIONS %s", table)).isEqualTo("[id=0] [id=1] [id=2]");
     spark().range(1).writeTo(table).option("distribution_key", "id").createOrReplace();
     assertThat(rows("SELECT * FROM %s", table)).isEqualTo("[0]");
+    spark().range(4).write().mode("overwrite").saveAsTable(table);
     assertThat(Tables.load(table).properties())
         .containsEntry("distribution_key", "id")
         .containsEntry("clustering_key", "");

@@ -12,12 +12,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableFolder;
+import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.ddl.TableDeclaration;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -114,6 +116,22 @@ class HistoryTest {
         .isEqualTo("[true,2,2026-01-01,date,2026-01-03]");
     assertThat(rows("SELECT operation, summary['total-records'] FROM %s.snapshots", table))
         .isEqualTo("[append,2] [overwrite,1]");
+  }
+
+  @Test
+  void aMetadataTableIsFoundInTheCurrentNamespace() {
+    SparkSession session = spark().newSession();
+    session.sql("USE winnow.db");
+    assertThat(session.table(table.substring("winnow.db.".length()) + ".snapshots").count())
+        .isEqualTo(2);
+
+    String inSession = SharedSpark.freshSessionTable();
+    sql("CREATE TABLE %s USING winnow AS SELECT 1 AS a", inSession);
+    assertThat(
+            scalar(
+                "SELECT count(*) FROM %s.files",
+                inSession.substring(inSession.lastIndexOf('.') + 1)))
+        .isEqualTo(1L);
   }
 
   @Test
