@@ -76,12 +76,13 @@ final class LocalStore extends FileStore {
   @Override
   public boolean createAtomically(String location, byte[] content) {
     Path target = path(location);
+    Path folder = Objects.requireNonNull(target.getParent());
     Path temporary = path(temporaryBeside(location));
     return attempt(
         "create",
         location,
         () -> {
-          Files.createDirectories(target.getParent());
+          Files.createDirectories(folder);
           try {
             Files.write(temporary, content, StandardOpenOption.CREATE_NEW);
             sync(temporary);
@@ -91,7 +92,7 @@ final class LocalStore extends FileStore {
           } finally {
             Files.deleteIfExists(temporary);
           }
-          sync(target.getParent());
+          sync(folder);
           return true;
         });
   }

@@ -294,7 +294,7 @@ final class Declared {
     try {
       Codec.named(codec);
     } catch (IllegalArgumentException e) {
-      throw Property.COMPRESSION.mistake("%s", e.getMessage());
+      throw Property.COMPRESSION.mistake("%s", String.valueOf(e.getMessage()));
     }
     return codec;
   }

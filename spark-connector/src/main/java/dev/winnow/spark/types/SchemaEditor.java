@@ -89,7 +89,7 @@ public final class SchemaEditor {
     } else if (change instanceof TableChange.DeleteColumn) {
       fields.remove(at);
       if (fields.isEmpty()) {
-        throw refusal(path, "it is the only one left in its struct or table");
+        throw refusal(path, "it is the only one left in its struct or table; use REPLACE TABLE");
       }
     } else if (change instanceof TableChange.UpdateColumnPosition move) {
       Types.NestedField moved = fields.remove(at);
