@@ -105,7 +105,21 @@ class IndexQueryTest {
   }
 
   @Test
+  void settingsThatDoNotBearOnAnExpressionLeaveItsIndexInUse() {
+    SharedSpark.withSettings(
+        Map.of(
+            "spark.sql.binaryOutputStyle", "UTF-8", "spark.sql.legacy.timeParserPolicy", "LEGACY"),
+        () ->
+            assertThat(
+                    SharedSpark.explain(
+                        "SELECT id FROM %s WHERE m['k'] = 5 OR lower(email) = 'someone'", table))
+                .contains("Index Filter: by_entry", "Index Filter: mail"));
+  }
+
+  @Test
   void hasTokenWorksWithoutATable() {
+    assertThat(SharedSpark.spark().sql("SELECT has_token('a', 'b')").columns())
+        .containsExactly("has_token(a, b)");
     assertThat(
             sql(
                 "SELECT has_token('a bc', 'bc'), hasToken('a bc', 'b'), has_token(NULL, 'a'), has_token('A' COLLATE UTF8_LCASE, 'a')"))

@@ -15,6 +15,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple3;
+import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /**
@@ -51,7 +52,7 @@ public record HasToken(DataType textType, DataType needleType) implements Scalar
       throw new IllegalArgumentException(
           NAME + " takes a text and a needle, as in has_token(message, 'error')");
     }
-    return new ApplyFunctionExpression(
+    return new Call(
         new HasToken(stringType(arguments.head()), stringType(arguments.last())), arguments);
   }
 
@@ -64,6 +65,25 @@ public record HasToken(DataType textType, DataType needleType) implements Scalar
   static boolean isCall(Expression expression) {
     return expression instanceof ApplyFunctionExpression call
         && call.function() instanceof HasToken;
+  }
+
+  /** A call that plans and column names show under the function's name. */
+  public static final class Call extends ApplyFunctionExpression {
+    private static final long serialVersionUID = 1L;
+
+    public Call(ScalarFunction<?> function, Seq<Expression> arguments) {
+      super(function, arguments);
+    }
+
+    @Override
+    public String prettyName() {
+      return NAME;
+    }
+
+    @Override
+    public Expression withNewChildrenInternal(IndexedSeq<Expression> arguments) {
+      return new Call(function(), arguments);
+    }
   }
 
   @Override

@@ -51,7 +51,8 @@ final class Identity {
   static @Nullable String of(Expression bound, List<Term.Column> inputs) {
     Identity identity = new Identity(inputs);
     identity.write(bound);
-    ValueSettings.current().forEach((name, value) -> identity.writeCall(name, List.of(value)));
+    ValueSettings.readBy(identity.text)
+        .forEach((name, value) -> identity.writeCall(name, List.of(value)));
     return identity.isComplete ? identity.text.toString() : null;
   }
 
