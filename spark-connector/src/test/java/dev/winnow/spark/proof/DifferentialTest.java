@@ -1,6 +1,6 @@
 package dev.winnow.spark.proof;
 
-import static dev.winnow.spark.SharedSpark.on;
+import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.withSettings;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -24,7 +24,11 @@ class DifferentialTest {
   @TestFactory
   Stream<DynamicTest> randomQueriesGiveTheAnswersOfUnprunedParquet() {
     return LongStream.range(FIRST_SEED, FIRST_SEED + TABLES)
-        .mapToObj(seed -> dynamicTest("seed " + seed, () -> run(seed)));
+        .mapToObj(
+            seed ->
+                dynamicTest(
+                    "seed " + seed,
+                    () -> withSettings(TwinTables.REMOTE_STORAGE, () -> run(seed))));
   }
 
   private static void run(long seed) {
@@ -43,7 +47,7 @@ class DifferentialTest {
           TwinTables tables = new TwinTables(dice);
           try {
             tables.create();
-            for (int changes = dice.below(4); changes > 0; changes--) {
+            for (int changes = dice.below(5); changes > 0; changes--) {
               tables.change();
             }
             withSettings(
@@ -61,20 +65,20 @@ class DifferentialTest {
   }
 
   private static void compare(TwinTables tables, boolean ansi) {
-    RandomQueries queries = tables.queries(ansi);
+    RandomQueries queries = tables.finish(ansi);
     for (int i = 0; i < QUERIES_FOR_EACH_TABLE; i++) {
       Query query = queries.draw();
-      Answer expected = answer(tables.parquet(), query);
-      answer(tables.winnow(), query).assertEqualTo(expected, query.text());
+      Answer expected = answer(tables.onParquet(query.text()), query.ordered());
+      answer(tables.onWinnow(query.text()), query.ordered()).assertEqualTo(expected, query.text());
     }
   }
 
-  private static Answer answer(String table, Query query) {
+  private static Answer answer(String query, boolean ordered) {
     try {
-      Answer answer = Answer.of(on(table, query.text()));
-      return query.ordered() ? answer : answer.sorted();
+      Answer answer = Answer.of(spark().sql(query));
+      return ordered ? answer : answer.sorted();
     } catch (Exception e) {
-      throw new AssertionError("Failed on " + table + ": " + query.text(), e);
+      throw new AssertionError("Failed: " + query, e);
     }
   }
 }

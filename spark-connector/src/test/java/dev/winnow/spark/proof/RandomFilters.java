@@ -131,6 +131,7 @@ record RandomFilters(Dice dice, List<Field> fields) {
             "%s ILIKE '%%%s%%'",
             "startswith(%s, '%s')",
             "contains(%s, '%s')",
+            "has_token(%s, '%s')",
             "lower(%s) = '%s'",
             "substring(%s, 1, 2) = '%s'",
             "length(%s) > length('%s')")

@@ -12,6 +12,7 @@ final class RandomLayout {
   private final Dice dice;
   private final List<Field> fields;
   private final List<Field> keys = new ArrayList<>();
+  private final List<Field> distributionKey = new ArrayList<>();
 
   RandomLayout(Dice dice, List<Field> fields) {
     this.dice = dice;
@@ -21,6 +22,10 @@ final class RandomLayout {
   /** The fields named so far. */
   List<Field> keys() {
     return keys;
+  }
+
+  List<Field> distributionKey() {
+    return distributionKey;
   }
 
   String partitioning() {
@@ -56,48 +61,73 @@ final class RandomLayout {
     properties.add(
         property("compression", dice.of("zstd", "zstd", "snappy", "gzip", "uncompressed")));
     if (dice.oneIn(2)) {
-      properties.add(columns("distribution_key", 2, f -> f.kind().isExact(), ""));
-      properties.add(property("bucket_count", dice.of(1, 2, 3, 8)));
+      distributionKey.addAll(choose(2, f -> f.kind().isExact()));
+      properties.add(distribution());
     }
     if (!dice.oneIn(4)) {
-      properties.add(columns("clustering_key", 3, f -> true, "", ":asc", ":desc"));
+      properties.add(columns("clustering_key", choose(3, f -> true), "", ":asc", ":desc"));
     }
     if (dice.oneIn(3)) {
-      properties.add(columns("segment_key", 1, f -> true, ""));
+      properties.add(columns("segment_key", choose(1, f -> true), ""));
     }
     if (dice.oneIn(2)) {
-      properties.add(columns("bitmap_columns", 4, f -> true, "", "", ":auto", ":off"));
+      properties.add(columns("bitmap_columns", choose(4, f -> true), "", "", ":auto", ":off"));
     }
     if (dice.oneIn(3)) {
-      properties.add(columns("dictionary_encoding_columns", 4, f -> true, "", ":auto", ":off"));
+      properties.add(
+          columns("dictionary_encoding_columns", choose(4, f -> true), "", ":auto", ":off"));
     }
     return "TBLPROPERTIES (" + String.join(", ", properties) + ")";
   }
 
-  record Index(String term, String kind) {}
+  String propertiesOfCopy() {
+    return "TBLPROPERTIES (%s, %s)"
+        .formatted(distribution(), columns("clustering_key", distributionKey, "", "", ":desc"));
+  }
+
+  record Index(String term, String kind, int granularity) {
+    String clause(String name) {
+      return "INDEX %s %s TYPE %s%s"
+          .formatted(name, term, kind, kind.equals("bitmap") ? "" : " GRANULARITY " + granularity);
+    }
+  }
 
   Index index() {
     Field field = dice.pick(fields);
     keys.add(field);
     if (field.shape() == Shape.ARRAY) {
-      return new Index(field.name(), "bloom_filter");
+      return index(field.name(), "bloom_filter");
     } else if (field.shape() == Shape.MAP) {
-      return new Index(
+      return index(
           dice.of("map_keys(%s)", "map_values(%s)").formatted(field.name()), "bloom_filter");
     } else if (field.kind().isString() && !dice.oneIn(3)) {
-      return new Index(
+      return index(
           dice.of("%s", "%s", "lower(%s)").formatted(field.term()),
           dice.of("token", "ngram", "ngram", "set"));
     }
     String term =
         field.kind().isTime() && dice.oneIn(3) ? "year(" + field.term() + ")" : field.term();
-    return new Index(term, dice.of("minmax", "set", "bloom_filter", "bitmap"));
+    return index(term, dice.of("minmax", "set", "bloom_filter", "bitmap"));
   }
 
-  private String columns(String name, int most, Predicate<Field> accepted, String... suffixes) {
+  private Index index(String term, String kind) {
+    return new Index(term, kind, dice.of(1, 1, 3));
+  }
+
+  private String distribution() {
+    return columns("distribution_key", distributionKey, "")
+        + ", "
+        + property("bucket_count", dice.of(1, 2, 3, 4, 8));
+  }
+
+  private List<Field> choose(int most, Predicate<Field> accepted) {
     List<Field> chosen =
         dice.some(fields.stream().filter(Field::canBeKey).filter(accepted).toList(), most);
     keys.addAll(chosen);
+    return chosen;
+  }
+
+  private String columns(String name, List<Field> chosen, String... suffixes) {
     return property(
         name,
         chosen.isEmpty()

@@ -5,20 +5,25 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Draws queries over <code>{t}</code> that have exactly one right answer. */
+/**
+ * Draws queries over <code>{t}</code> and its copy <code>{u}</code> that have exactly one right
+ * answer.
+ */
 final class RandomQueries {
   record Query(String text, boolean ordered) {}
 
   private final Dice dice;
   private final List<Field> fields;
-  private final List<Field> keys;
+  private final RandomLayout layout;
+  private final int rows;
   private final boolean ansi;
 
-  /** Joins, groups and orders lean towards {@code keys}, the columns that the layout names. */
-  RandomQueries(Dice dice, List<Field> fields, List<Field> keys, boolean ansi) {
+  /** Filters, joins, groups and orders lean towards the columns that the layout names. */
+  RandomQueries(Dice dice, List<Field> fields, RandomLayout layout, int rows, boolean ansi) {
     this.dice = dice;
     this.fields = fields;
-    this.keys = keys;
+    this.layout = layout;
+    this.rows = rows;
     this.ansi = ansi;
   }
 
@@ -27,7 +32,7 @@ final class RandomQueries {
       case 0, 1, 2 -> new Query(aggregate(), false);
       case 3, 4 -> new Query(grouped(), false);
       case 5, 6, 7 -> new Query(top(), true);
-      case 8, 9 -> new Query(join(), false);
+      case 8, 9, 11 -> new Query(join(), false);
       case 10 -> new Query(dice.oneIn(2) ? window() : other(), false);
       default -> new Query("SELECT %s FROM {t} WHERE %s".formatted(projection(), filter()), false);
     };
@@ -35,7 +40,7 @@ final class RandomQueries {
 
   private String filter() {
     List<Field> leaning = new ArrayList<>(fields);
-    leaning.addAll(keys);
+    leaning.addAll(layout.keys());
     return new RandomFilters(dice, leaning).draw();
   }
 
@@ -44,7 +49,10 @@ final class RandomQueries {
   }
 
   private List<Field> someKeys() {
-    return dice.some(keys.isEmpty() || dice.oneIn(3) ? fields : keys, 2);
+    if (!layout.distributionKey().isEmpty() && dice.oneIn(3)) {
+      return layout.distributionKey();
+    }
+    return dice.some(layout.keys().isEmpty() || dice.oneIn(3) ? fields : layout.keys(), 2);
   }
 
   private String projection() {
@@ -112,26 +120,47 @@ final class RandomQueries {
 
   private String join() {
     List<Field> on = someKeys();
-    String equal = dice.of(" = ", " = ", " = ", " <=> ");
-    String left = on.stream().map(f -> f.term() + " AS k" + on.indexOf(f)).collect(joining(", "));
-    String condition =
-        on.stream()
-            .map(f -> "a.k" + on.indexOf(f) + equal + "b.k" + on.indexOf(f))
-            .collect(joining(" AND "));
-    String type = dice.of("INNER", "INNER", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI");
-    // The right side stays small, since a key with few values multiplies the rows.
-    return ("SELECT %s count(*), sum(a.id)%s FROM (SELECT id, %s FROM %s) a"
-            + " %s JOIN (SELECT id, %s FROM {t} WHERE id %% %d = 5 AND %s) b ON %s")
+    String type =
+        dice.of("INNER", "INNER", "INNER", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI");
+    String totals = "count(*), sum(a.id)" + (type.startsWith("LEFT ") ? "" : ", sum(b.id)");
+    String from =
+        "%s a %s JOIN %s b ON %s"
+            .formatted(side(on, source()), type, smallSide(on), condition(on, "b"));
+    if (dice.oneIn(4)) {
+      from +=
+          " LEFT %s JOIN %s c ON %s"
+              .formatted(dice.of("SEMI", "ANTI"), smallSide(on), condition(on, "c"));
+    }
+    return "SELECT %s %s FROM %s %s"
         .formatted(
             dice.of("", "", "/*+ MERGE(a, b) */", "/*+ SHUFFLE_HASH(b) */", "/*+ BROADCAST(b) */"),
-            type.startsWith("LEFT ") ? "" : ", sum(b.id)",
-            left,
-            source(),
-            type,
-            left,
-            dice.of(97, 499),
-            dice.oneIn(2) ? "true" : filter(),
-            condition);
+            totals,
+            from,
+            dice.oneIn(3) ? "GROUP BY a.k0" : "");
+  }
+
+  /** Some dozens of rows at most, since a key with few values multiplies them. */
+  private String smallSide(List<Field> on) {
+    return side(
+        on,
+        "%s WHERE id %% %d = 1 AND %s"
+            .formatted(
+                dice.of("{t}", "{u}", "{u}"),
+                2 + rows / dice.of(2, 30),
+                dice.oneIn(2) ? "true" : filter()));
+  }
+
+  private static String side(List<Field> on, String source) {
+    return on.stream()
+        .map(f -> f.term() + " AS k" + on.indexOf(f))
+        .collect(joining(", ", "(SELECT id, ", " FROM " + source + ")"));
+  }
+
+  private String condition(List<Field> on, String other) {
+    String equal = dice.of("=", "=", "=", "<=>");
+    return on.stream()
+        .map(f -> "a.k%d %s %s.k%1$d".formatted(on.indexOf(f), equal, other))
+        .collect(joining(" AND "));
   }
 
   private String window() {

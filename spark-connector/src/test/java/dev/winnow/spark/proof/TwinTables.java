@@ -5,13 +5,26 @@ import static dev.winnow.spark.SharedSpark.freshTable;
 import static dev.winnow.spark.SharedSpark.sql;
 import static java.util.stream.Collectors.joining;
 
+import dev.winnow.format.store.FolderFileSystem;
+import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.proof.Field.Shape;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 
 /** A random Winnow table and a Parquet table, taken through the same random changes. */
 final class TwinTables {
+  private static final Path REMOTE_ROOT = SharedSpark.freshPath();
+
+  /** A small table on a local disk is read by the driver; a remote one goes to tasks sooner. */
+  static final Map<String, String> REMOTE_STORAGE = FolderFileSystem.settings("hdfs", REMOTE_ROOT);
+
   private static final Map<Kind, Kind> WIDER =
       Map.of(
           Kind.TINYINT,
@@ -28,6 +41,8 @@ final class TwinTables {
   private final RandomLayout layout;
   private final List<String> history = new ArrayList<>();
   private final String winnow = freshTable();
+  private final String copy = freshTable();
+  private final boolean isRemote;
   private String parquet = freshSessionTable();
   private int rows;
   private int names;
@@ -35,6 +50,7 @@ final class TwinTables {
   TwinTables(Dice dice) {
     this.dice = dice;
     layout = new RandomLayout(dice, fields);
+    isRemote = dice.oneIn(2);
   }
 
   void create() {
@@ -42,15 +58,12 @@ final class TwinTables {
       fields.add(newField("c" + names++));
     }
     StringBuilder indexes = new StringBuilder();
-    for (int count = dice.below(4); count > 0; count--) {
-      RandomLayout.Index index = layout.index();
-      String granularity = index.kind().equals("bitmap") ? "" : " GRANULARITY " + dice.of(1, 1, 3);
-      indexes.append(
-          ", INDEX i%d %s TYPE %s%s".formatted(names++, index.term(), index.kind(), granularity));
+    for (int count = dice.below(5); count > 0; count--) {
+      indexes.append(", ").append(layout.index().clause("i" + names++));
     }
     run(
-        "CREATE TABLE %s (%s%s) USING winnow %s %s",
-        winnow, columns(), indexes, layout.partitioning(), layout.properties());
+        "CREATE TABLE %s (%s%s) USING winnow %s %s %s",
+        winnow, columns(), indexes, layout.partitioning(), location(winnow), layout.properties());
     sql("CREATE TABLE %s (%s) USING parquet", parquet, columns());
     insert();
   }
@@ -58,65 +71,116 @@ final class TwinTables {
   /** A feature that changes a table adds its statement here. */
   void change() {
     Field field = dice.pick(fields);
-    switch (dice.below(9)) {
+    switch (dice.below(12)) {
       case 0 -> {
         RandomLayout.Index index = layout.index();
         run("CREATE INDEX i%d ON %s USING %s (%s)", names++, winnow, index.kind(), index.term());
       }
-      case 1 -> {
+      case 1 -> run("ALTER TABLE %s ADD %s", winnow, layout.index().clause("i" + names++));
+      case 2 -> {
         Field renamed = field.renamed("c" + names++);
         run("ALTER TABLE %s RENAME COLUMN %s TO %s", winnow, field.name(), renamed.name());
         replace(field, renamed);
       }
-      case 2 ->
+      case 3 ->
           fields.stream()
               .filter(f -> f.shape() == Shape.PLAIN && WIDER.containsKey(f.kind()))
               .findFirst()
               .ifPresent(this::widen);
-      case 3 -> {
-        if (!layout.keys().contains(field)) {
-          dropAndAddAgain(field);
-        }
-      }
-      case 4 -> {
-        if (field.canBeKey()) {
-          run("ALTER TABLE %s SET TBLPROPERTIES ('bitmap_columns' = '%s')", winnow, field.term());
-          layout.keys().add(field);
-        }
-      }
-      default -> {}
+      case 4 -> dropAndAddAgain(field);
+      case 5 -> changeBitmaps(field);
+      case 6, 7 -> delete(field);
+      case 8 -> overwrite();
+      case 9 -> damageIndexFile();
+      default -> insert();
     }
-    insert();
+    if (!dice.oneIn(3)) {
+      insert();
+    }
   }
 
-  RandomQueries queries(boolean ansi) {
-    return new RandomQueries(dice, fields, layout.keys(), ansi);
+  /** Makes <code>{u}</code>: the same rows and distribution key, in another number of buckets. */
+  RandomQueries finish(boolean ansi) {
+    run(
+        "CREATE TABLE %s (%s) USING winnow %s %s",
+        copy, columns(), location(copy), layout.propertiesOfCopy());
+    run("INSERT INTO %s SELECT * FROM %s", copy, parquet);
+    return new RandomQueries(dice, fields, layout, rows, ansi);
   }
 
-  String winnow() {
-    return winnow;
+  String onWinnow(String query) {
+    return query.replace("{t}", winnow).replace("{u}", copy);
   }
 
-  String parquet() {
-    return parquet;
+  String onParquet(String query) {
+    return query.replace("{t}", parquet).replace("{u}", parquet);
   }
 
-  /** What was done to the Winnow table. */
+  /** What was done to the Winnow tables. */
   String history() {
     return String.join(";\n", history);
   }
 
   void drop() {
-    sql("DROP TABLE %s", winnow);
-    sql("DROP TABLE %s", parquet);
+    List.of(winnow, copy, parquet).forEach(table -> sql("DROP TABLE %s PURGE", table));
+  }
+
+  private String location(String table) {
+    return isRemote ? "LOCATION 'hdfs:/" + table + "'" : "";
   }
 
   private void insert() {
-    int count = dice.oneIn(12) ? 25_000 : dice.of(1, 40, 700, 1_024, 2_500, 2_500);
-    String values = fields.stream().map(Field::generator).collect(joining(", "));
-    sql("INSERT INTO %s SELECT id, %s FROM range(%d, %d)", parquet, values, rows, rows + count);
+    int count = dice.oneIn(12) ? 40_000 : dice.of(1, 40, 700, 1_024, 2_500, 2_500);
+    sql("INSERT INTO %s SELECT id, %s FROM range(%d, %d)", parquet, values(), rows, rows + count);
     run("INSERT INTO %s SELECT * FROM %s WHERE id >= %d", winnow, parquet, rows);
     rows += count;
+  }
+
+  private void delete(Field field) {
+    int first = dice.below(rows);
+    String condition = "id BETWEEN %d AND %d".formatted(first, first + dice.of(0, 30, 900));
+    if (field.canBeKey() && !field.kind().is(Kind.CHAR, Kind.COLLATED)) {
+      condition += " OR " + field.term() + dice.of(" IS NULL", " = " + field.constant(dice));
+    }
+    run("DELETE FROM %s WHERE %s", winnow, condition);
+    rewriteParquet("SELECT * FROM " + parquet + " WHERE (" + condition + ") IS NOT TRUE");
+  }
+
+  private void overwrite() {
+    int first = dice.below(rows);
+    rewriteParquet("SELECT * FROM %s WHERE id < %d OR id %% 3 = 0".formatted(parquet, first));
+    run(
+        "INSERT INTO %s REPLACE WHERE id >= %d SELECT * FROM %s WHERE id >= %d",
+        winnow, first, parquet, first);
+  }
+
+  private void damageIndexFile() {
+    Path table = isRemote ? REMOTE_ROOT.resolve(winnow) : SharedSpark.location(winnow);
+    List<File> files =
+        FileUtils.listFiles(table.resolve("_winnow").toFile(), null, true).stream()
+            .sorted()
+            .toList();
+    // File names are random, so the draws must not depend on the file.
+    int position = dice.below(Integer.MAX_VALUE);
+    Path file = files.get(position % files.size()).toPath();
+    history.add("-- flip a bit of " + file);
+    try {
+      byte[] bytes = Files.readAllBytes(file);
+      bytes[position % bytes.length] ^= 4;
+      Files.write(file, bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void changeBitmaps(Field field) {
+    if (field.canBeKey()) {
+      run("ALTER TABLE %s SET TBLPROPERTIES ('bitmap_columns' = '%s')", winnow, field.term());
+      layout.keys().add(field);
+    }
+    if (dice.oneIn(2)) {
+      run("ALTER TABLE %s MATERIALIZE INDEX", winnow);
+    }
   }
 
   private void widen(Field field) {
@@ -126,25 +190,29 @@ final class TwinTables {
   }
 
   private void dropAndAddAgain(Field field) {
+    if (layout.keys().contains(field)) {
+      return;
+    }
     Field added = newField(field.name());
     run("ALTER TABLE %s DROP COLUMN %s", winnow, field.name());
     run("ALTER TABLE %s ADD COLUMN %s", winnow, added.definition());
     fields.remove(field);
     fields.add(added);
-    rewriteParquet("* EXCEPT (" + field.name() + "), NULL");
+    rewriteParquet("SELECT * EXCEPT (" + field.name() + "), NULL FROM " + parquet);
   }
 
   private void replace(Field before, Field after) {
-    fields.replaceAll(field -> field.equals(before) ? after : field);
-    layout.keys().replaceAll(field -> field.equals(before) ? after : field);
-    rewriteParquet("*");
+    for (List<Field> list : List.of(fields, layout.keys(), layout.distributionKey())) {
+      list.replaceAll(field -> field.equals(before) ? after : field);
+    }
+    rewriteParquet("SELECT * FROM " + parquet);
   }
 
-  private void rewriteParquet(String selection) {
+  private void rewriteParquet(String query) {
     String before = parquet;
     parquet = freshSessionTable();
     sql("CREATE TABLE %s (%s) USING parquet", parquet, columns());
-    sql("INSERT INTO %s SELECT %s FROM %s", parquet, selection, before);
+    sql("INSERT INTO %s %s", parquet, query);
     sql("DROP TABLE %s", before);
   }
 
@@ -154,6 +222,10 @@ final class TwinTables {
 
   private String columns() {
     return fields.stream().map(Field::definition).collect(joining(", ", "id BIGINT, ", ""));
+  }
+
+  private String values() {
+    return fields.stream().map(Field::generator).collect(joining(", "));
   }
 
   private void run(String statement, Object... arguments) {
