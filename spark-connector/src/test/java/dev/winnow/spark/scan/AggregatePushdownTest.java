@@ -31,7 +31,8 @@ class AggregatePushdownTest {
         "SELECT upper(country), min(id), sum(id) + 1 FROM {t} GROUP BY 1 HAVING min(id) > 2",
         "SELECT country, sum(amount), avg(amount) FROM {t} WHERE id % 13 = 0 GROUP BY country",
         "SELECT sum(nested.x), count(nested), count(id) FILTER (WHERE level = 1) FROM {t}",
-        "SELECT ratio, max(id) FROM {t} GROUP BY ratio",
+        "SELECT sum(1), count(1) FROM {t} WHERE trace LIKE '%A_Z'",
+        "SELECT ratio, sum(1), max(id) FROM {t} GROUP BY ratio",
         "SELECT DISTINCT country, level FROM {t} WHERE trace > 'A'",
         "SELECT level, count(DISTINCT country), sum(id) FROM {t} GROUP BY level"
       })

@@ -45,7 +45,10 @@ interface Kernel {
   /** Null if some part of the expression has no kernel. */
   static @Nullable Kernel of(Expression bound) {
     DataType type = bound.dataType();
-    if (bound instanceof Length length && length.child() instanceof BoundReference input) {
+    Kernel clock = ClockKernel.of(bound);
+    if (clock != null) {
+      return clock;
+    } else if (bound instanceof Length length && length.child() instanceof BoundReference input) {
       return input.dataType() instanceof StringType
           ? inputs -> Numbers.characterCounts((BytesVector) inputs.get(input.ordinal()).flatten())
           : null;

@@ -182,7 +182,7 @@ final class Numbers {
     return either;
   }
 
-  private static void require(boolean fits) {
+  static void require(boolean fits) {
     if (!fits) {
       throw new ArithmeticException();
     }

@@ -2,8 +2,10 @@ package dev.winnow.spark.catalyst.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.winnow.format.filter.ValueSet;
 import dev.winnow.format.value.IcebergValues;
 import dev.winnow.format.value.SortableDouble;
+import dev.winnow.format.value.Value;
 import dev.winnow.format.value.WideDecimal;
 import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.LongVector;
@@ -42,6 +44,15 @@ public record AggregateBuffers(List<Field> fields) implements Serializable {
     @Override
     public Vector of(Vector partial) {
       return partial;
+    }
+  }
+
+  /** A count of rows as {@code sum(1)}. */
+  record NullIfZero(int column) implements Field {
+    @Override
+    public Vector of(Vector counts) {
+      boolean[] isZero = ValueSet.of(Value.of(0)).test(counts);
+      return new LongVector(counts.size(), isZero, ((LongVector) counts.flatten()).values());
     }
   }
 

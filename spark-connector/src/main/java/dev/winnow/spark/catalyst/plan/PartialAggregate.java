@@ -28,6 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,8 @@ import scala.collection.immutable.Seq;
 
 /** Translates the partial phase of an aggregation into the reader's calls. */
 final class PartialAggregate {
+  private static final Literal ONE = new Literal(1, DataTypes.IntegerType);
+
   private final ScanInput input;
   private final List<Term> keys = new ArrayList<>();
   private final List<Call> calls = new ArrayList<>();
@@ -84,6 +87,11 @@ final class PartialAggregate {
         && argument instanceof Literal constant
         && constant.value() != null) {
       return addSame(new Call(Function.COUNT, null));
+    }
+    if (function instanceof Sum
+        && argument.equals(ONE)
+        && function.aggBufferAttributes().size() == 1) {
+      return fields.add(new AggregateBuffers.NullIfZero(column(new Call(Function.COUNT, null))));
     }
     Term term = term(argument);
     if (term == null) {

@@ -80,6 +80,34 @@ class TermsTest {
             SparkThrowable.class, error -> assertThat(error.getCondition()).isEqualTo(condition));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"UTC", "America/St_Johns", "Asia/Kathmandu"})
+  void clockFunctionsGiveSparksValuesNearAndFarFromAChangeOfTheClocks(String zone) {
+    for (long second : List.of(1162089000L, 1150000000L, -4000000000L)) {
+      SharedSpark.withSettings(
+          Map.of("spark.sql.session.timeZone", zone),
+          () -> {
+            Samples samples =
+                new Samples(
+                    "SELECT IF(id = 9, NULL, timestamp_seconds(%d + (id - 99) * 997.5)) ts FROM range(200)"
+                        .formatted(second));
+            for (String sql :
+                List.of(
+                    "to_date(ts)",
+                    "hour(ts) + 1",
+                    "date_trunc('day', ts)",
+                    "date_trunc('hour', ts)",
+                    "date_trunc('minute', ts)")) {
+              Expression expression = samples.expression(sql);
+              Term term = new Terms(samples.schema()).of(expression);
+
+              assertThat(samples.values(term, expression.dataType()))
+                  .isEqualTo(samples.expected(expression));
+            }
+          });
+    }
+  }
+
   @Test
   void identityIgnoresNamesButNotOperationsOrSettings() {
     String key = key("SELECT 'x' email, now() ts", "lower(email)");
