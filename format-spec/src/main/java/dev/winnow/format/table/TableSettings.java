@@ -31,7 +31,7 @@ public record TableSettings(
   public static final String TARGET_FILE_SIZE = TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
   public static final String COMPRESSION = TableProperties.PARQUET_COMPRESSION;
 
-  public static final long DEFAULT_TARGET_FILE_SIZE = 128L << 20;
+  public static final long DEFAULT_TARGET_FILE_SIZE = 64L << 20;
   public static final String DEFAULT_COMPRESSION = "zstd";
 
   /** Whether a structure is built for a column: always, never, or in each file where it pays. */
