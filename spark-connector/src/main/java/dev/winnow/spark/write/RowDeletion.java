@@ -28,8 +28,12 @@ public final class RowDeletion {
   }
 
   public static void delete(StoredTable table, Predicate[] conjuncts) {
+    delete(table, RowCondition.of(conjuncts));
+  }
+
+  public static void delete(StoredTable table, RowCondition condition) {
     TableVersion start = table.current();
-    Filter filter = RowCondition.of(conjuncts).toFilter(start);
+    Filter filter = condition.toFilter(start);
     new TableCommit(table, start).deleting(at -> REMOVALS.matching(at, filter)).commit(List.of());
   }
 

@@ -181,6 +181,34 @@ class OverwriteTest {
     assertThat(scalar("SELECT count(*) FROM %s.files", table)).isEqualTo(3 * 3L);
   }
 
+  @Test
+  void conditionsCompareCharAndCollatedColumnsAsQueriesDo() {
+    String padded = freshTable();
+    sql("CREATE TABLE %s (k INT, c CHAR(4), u STRING COLLATE UTF8_LCASE) USING winnow", padded);
+    sql(
+        "INSERT INTO %s VALUES (1, 'a', 'x'), (2, 'b', 'x'), (3, 'c', 'x'), (4, 'd', 'Y'), (5, 'e', 'x'), (6, 'f', 'x')",
+        padded);
+    sql("INSERT OVERWRITE %s WITH (replaceWhere = \"c = 'a'\") VALUES (7, 'a', 'x')", padded);
+    sql("INSERT INTO %s REPLACE WHERE c = 'b' VALUES (8, 'b', 'x')", padded);
+    sql("DELETE FROM %s AS t WHERE t.c = 'c' OR u = 'y' OR concat(k, upper(u)) = '5X'", padded);
+
+    assertThat(sql("SELECT k FROM %s", padded))
+        .extracting(row -> row.getInt(0))
+        .containsExactlyInAnyOrder(6, 7, 8);
+    sql("DELETE FROM %s", padded);
+    assertThat(sql("SELECT k FROM %s", padded)).isEmpty();
+  }
+
+  @Test
+  void aCachedTableShowsWhatWasDeletedAndOverwritten() {
+    sql("CACHE TABLE %s", table);
+    sql("DELETE FROM %s WHERE K BETWEEN 0 AND 49", table);
+    assertThat(scalar("SELECT count(*) FROM %s", table)).isEqualTo(150L);
+    sql("INSERT INTO %s REPLACE WHERE k + 1 BETWEEN 1 AND 100 %s", table, NEW);
+    assertReplaced("k < 100", NEW);
+    sql("UNCACHE TABLE %s", table);
+  }
+
   private void assertReplaced(String condition, String added) {
     assertSameRows(
         "SELECT * FROM {t}",

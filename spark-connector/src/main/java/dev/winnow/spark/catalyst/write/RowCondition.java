@@ -8,13 +8,14 @@ import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.types.SparkTypes;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -28,8 +29,10 @@ import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import scala.PartialFunction;
 import scala.jdk.javaapi.CollectionConverters;
@@ -37,20 +40,18 @@ import scala.reflect.ClassTag$;
 
 /** A predicate that names rows of a table, by the names of its columns. */
 public final class RowCondition {
-  private final Column condition;
+  /** Gives the condition over any rows that have the table's columns. */
+  private final Function<Dataset<Row>, Column> condition;
+
   private final String text;
 
-  private RowCondition(Expression unresolved, String text) {
-    this(ExpressionUtils.column(unresolved), text);
-  }
-
-  private RowCondition(Column condition, String text) {
+  private RowCondition(Function<Dataset<Row>, Column> condition, String text) {
     this.condition = condition;
     this.text = text;
   }
 
   public static RowCondition parse(String sql) {
-    return new RowCondition(functions.expr(sql), sql);
+    return new RowCondition(rows -> functions.expr(sql), sql);
   }
 
   /** Whether {@link #of} takes these predicates. */
@@ -66,25 +67,30 @@ public final class RowCondition {
             .reduce(And::new)
             .orElse(Literal.TrueLiteral());
     return new RowCondition(
-        all,
+        rows -> ExpressionUtils.column(all),
         Arrays.stream(conjuncts).map(Predicate::toString).collect(Collectors.joining(" AND ")));
   }
 
   /** A condition that was resolved against one scan of the table. */
   static RowCondition ofResolved(Expression resolved) {
-    Expression byName =
-        resolved.transformUp(
-            PartialFunction.fromFunction(
-                node ->
-                    node instanceof AttributeReference column
-                        ? UnresolvedAttribute.quoted(column.name())
-                        : node));
-    return new RowCondition(byName, Terms.describe(resolved));
+    return new RowCondition(rows -> rebind(resolved, rows), Terms.describe(resolved));
+  }
+
+  private static Column rebind(Expression resolved, Dataset<Row> rows) {
+    LogicalPlan plan = rows.queryExecution().analyzed();
+    Function<Expression, Expression> byName =
+        node ->
+            node instanceof AttributeReference column
+                ? ((Attribute)
+                    plan.resolve(Seqs.of(List.of(column.name())), SQLConf.get().resolver()).get())
+                : node;
+    return ExpressionUtils.column(
+        resolved.transformUp(PartialFunction.fromFunction(byName::apply)));
   }
 
   /** The filter that passes exactly the table's rows for which the condition is true. */
   public Filter toFilter(TableVersion table) {
-    LogicalPlan plan = rowsOf(table).where(condition).queryExecution().optimizedPlan();
+    LogicalPlan plan = matchesIn(table).optimizedPlan();
     plan = plan instanceof Project project ? project.child() : plan;
     Filter filter = null;
     if (plan instanceof LogicalRDD || plan instanceof LocalRelation) {
@@ -108,7 +114,7 @@ public final class RowCondition {
 
   /** The names of the top-level columns that the condition reads. */
   public List<String> columns(TableVersion table) {
-    LogicalPlan plan = rowsOf(table).select(condition).queryExecution().analyzed();
+    LogicalPlan plan = matchesIn(table).analyzed();
     return CollectionConverters.asJava(plan.references().toSeq()).stream()
         .map(a -> a.name())
         .toList();
@@ -117,6 +123,9 @@ public final class RowCondition {
   /** The rows with one more column, whose computation fails for a row outside the condition. */
   public Dataset<Row> enforcedOn(Dataset<Row> rows, TableVersion table) {
     List<String> names = columns(table);
+    // Resolved on the table first, since only its columns say how a CHAR value is padded.
+
+    Column passes = rebind(matchesIn(table).analyzed().expressions().head(), rows);
     Column[] values =
         names.stream()
             .map(name -> functions.col(QuotingUtils.quoteIdentifier(name)))
@@ -130,19 +139,20 @@ public final class RowCondition {
                     + text
                     + "); filter the data or widen the condition"));
     return rows.select(
-        functions.col("*"),
-        functions.when(condition, true).otherwise(functions.raise_error(message)));
+        functions.col("*"), functions.when(passes, true).otherwise(functions.raise_error(message)));
   }
 
-  /** Rows of which the optimizer knows nothing but the columns. */
-  private static Dataset<Row> rowsOf(TableVersion table) {
+  /** The condition as a filter on rows of which the optimizer knows nothing but the columns. */
+  private QueryExecution matchesIn(TableVersion table) {
     SparkSession spark = SparkSession.active();
     StructType type =
         CharVarcharUtils.replaceCharVarcharWithStringInSchema(SparkTypes.toSpark(table));
-    return spark.internalCreateDataFrame(
-        spark.sparkContext().emptyRDD(ClassTag$.MODULE$.<InternalRow>apply(InternalRow.class)),
-        type,
-        false);
+    Dataset<Row> rows =
+        spark.internalCreateDataFrame(
+            spark.sparkContext().emptyRDD(ClassTag$.MODULE$.<InternalRow>apply(InternalRow.class)),
+            type,
+            false);
+    return rows.where(condition.apply(rows)).queryExecution();
   }
 
   @Override
