@@ -83,7 +83,7 @@ class DataFrameTest {
         .hasMessageContaining("did you mean");
     assertThatThrownBy(
             () -> write("1 AS a, 2 AS p").option("primary_key", "a").mode("append").save(path))
-        .hasMessageContaining("no primary keys");
+        .hasMessageContaining("its primary_key is");
     assertThat(loaded()).isEqualTo("[1,2] [4,3]");
   }
 

@@ -93,8 +93,7 @@ class LayoutPropertiesTest {
       TBLPROPERTIES (index_granularity = 'many')              | index_granularity: 'many' is not a whole number
       TBLPROPERTIES (target_file_size = 'big')                | such as 64m
       TBLPROPERTIES (compression = 'zip')                     | zstd
-      TBLPROPERTIES (primary_key = 'id')                      | no primary keys
-      TBLPROPERTIES (on_conflict = 'update')                  | no primary keys
+      TBLPROPERTIES (on_conflict = 'update')                  | no primary key
       TBLPROPERTIES (orientation = 'row')                     | stores only 'column'
       TBLPROPERTIES ('winnow.layouts' = '[]')                 | Winnow's own
       TBLPROPERTIES ('write.data.path' = '/elsewhere')        | Winnow's own
@@ -117,7 +116,6 @@ class LayoutPropertiesTest {
       textBlock =
           """
       (a INT, b INT GENERATED ALWAYS AS (a + 1))  | generated columns
-      (a INT, PRIMARY KEY (a))                    | constraint
       (a VOID)                                    | cannot store
       (a STRUCT<>)                                | cannot store
       (`a.b` INT, a STRUCT<b INT>)                | same path
