@@ -37,6 +37,7 @@ record ClockKernel(int input, ZoneRules zone, LongUnaryOperator ofLocalTime, boo
   /** Null for any other expression. */
   static @Nullable Kernel of(Expression bound) {
     if (!(bound instanceof TimeZoneAwareExpression zoned)
+        || bound.children().isEmpty()
         || !(bound.children().last() instanceof BoundReference input)
         || !(input.dataType() instanceof TimestampType)) {
       return null;

@@ -20,6 +20,7 @@ import scala.collection.immutable.Seq;
 
 /** A scan of provably few rows, and the operators above it that the driver can run. */
 record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
+  private static final long MAX_CANDIDATES = 500_000;
 
   /** The whole of a logical plan, or null if any part of it needs Spark's tasks. */
   static @Nullable SparkPlan plan(LogicalPlan logical) {
@@ -45,7 +46,7 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     if (scan != null) {
       ScanPlan plan = scan.source().scan().plan();
       boolean isTop = !plan.query().order().isEmpty();
-      boolean isFew = isTop ? plan.estimates().hasSmallResult() : plan.estimates().isTiny();
+      boolean isFew = plan.estimates().isTiny() || (isTop && hasFewCandidates(plan));
       return isFew ? new DriverPlan(scan, List.of()) : null;
     } else if (logical instanceof Aggregate aggregate) {
       return aggregated(aggregate);
@@ -53,6 +54,12 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     DriverStep step = step(logical);
     DriverPlan below = step == null ? null : of(logical.children().head());
     return step == null || below == null ? null : below.then(List.of(step));
+  }
+
+  /** Each split of a top-N has at least one file, and sends its own top rows. */
+  private static boolean hasFewCandidates(ScanPlan plan) {
+    return plan.estimates().hasSmallResult()
+        && plan.estimates().maxRows() * plan.files().size() <= MAX_CANDIDATES;
   }
 
   private static @Nullable DriverPlan aggregated(Aggregate aggregate) {
