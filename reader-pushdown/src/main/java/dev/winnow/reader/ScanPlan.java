@@ -10,6 +10,7 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.manifest.RowOrigin;
 import dev.winnow.reader.prune.FilePruner;
 import dev.winnow.reader.prune.Pruning;
 import dev.winnow.reader.prune.ScanFile;
@@ -81,6 +82,7 @@ public final class ScanPlan {
         ScanFile file =
             new ScanFile(
                 entry.stored(),
+                RowOrigin.of(entry.data()),
                 (name == null ? table.layout() : table.layout(name.layoutId())).granularity(),
                 indexes.sidecarsOf(entry.stored()),
                 entry.deletes() == null ? null : DeletionVector.of(entry.deletes()),

@@ -1,10 +1,10 @@
 package dev.winnow.spark;
 
+import dev.winnow.spark.catalyst.change.ChangeRule;
 import dev.winnow.spark.catalyst.filter.HasToken;
 import dev.winnow.spark.catalyst.parser.WinnowParser;
 import dev.winnow.spark.catalyst.table.DescribeRule;
 import dev.winnow.spark.catalyst.table.TransformNamesRule;
-import dev.winnow.spark.catalyst.write.DeleteRule;
 import dev.winnow.spark.catalyst.write.MergeSchemaRule;
 import dev.winnow.spark.catalyst.write.OverwriteRule;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -17,9 +17,9 @@ public final class WinnowExtensions implements SparkSessionExtensionsProvider {
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     extensions.injectHintResolutionRule(MergeSchemaRule::new);
     extensions.injectPostHocResolutionRule(session -> new OverwriteRule());
-    extensions.injectPostHocResolutionRule(session -> new DeleteRule());
     extensions.injectParser((session, next) -> new WinnowParser(next));
     extensions.injectPostHocResolutionRule(session -> new DescribeRule());
+    extensions.injectResolutionRule(session -> new ChangeRule());
     HasToken.register(extensions);
     extensions.injectPostHocResolutionRule(session -> new TransformNamesRule());
     return BoxedUnit.UNIT;

@@ -7,6 +7,7 @@ import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableSettings;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.writer.cut.FileKeys;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -48,6 +49,15 @@ public record WritePlan(
         TableIndexes.of(table),
         table.primaryKey(),
         false);
+  }
+
+  /** For rows that bring a part of their lineage along, as one more field. */
+  public WritePlan withColumn(RowColumn lineage) {
+    Schema wider =
+        new Schema(
+            Stream.concat(schema.columns().stream(), Stream.of(lineage.fieldIn(schema))).toList());
+    return new WritePlan(
+        storage, location, wider, spec, layout, settings, indexes, primaryKey, hasDeletes);
   }
 
   public WritePlan withDeletes() {

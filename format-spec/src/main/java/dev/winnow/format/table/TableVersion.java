@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.PartitionSpec;
@@ -96,6 +97,11 @@ public final class TableVersion {
   /** Null until something is written. */
   public @Nullable Snapshot snapshot() {
     return snapshot;
+  }
+
+  /** Whether time travel has led to another snapshot than the one that was current. */
+  public boolean isPast() {
+    return !Objects.equals(snapshot, metadata.currentSnapshot());
   }
 
   /** The partition specs by id, bound to {@link #schema()}. */

@@ -41,6 +41,9 @@ public record FileEntry(
 
   /** How many of the column's values are null, if the manifest says. */
   public @Nullable Long nullCount(Term.Column column) {
+    if (RowColumn.of(column) != null) {
+      return 0L;
+    }
     return column.type().isPrimitiveType() ? lookUp(data.nullValueCounts(), column) : null;
   }
 
@@ -54,6 +57,10 @@ public record FileEntry(
     Type type = column.type();
     if (!type.isPrimitiveType()) {
       return Bounds.UNKNOWN;
+    }
+    RowColumn special = RowColumn.of(column);
+    if (special != null) {
+      return RowOrigin.of(data).bounds(special, stored);
     }
     boolean isFloat = SortableDouble.holds(type);
     for (int i = 0; !isFloat && i < spec.fields().size(); i++) {

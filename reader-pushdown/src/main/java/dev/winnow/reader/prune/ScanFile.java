@@ -5,6 +5,7 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.reader.manifest.Bounds;
 import dev.winnow.reader.manifest.DeletionVector;
+import dev.winnow.reader.manifest.RowOrigin;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ScanFile(
     StoredFile stored,
+    RowOrigin origin,
     int granuleRows,
     List<String> sidecars,
     @Nullable DeletionVector deletes,

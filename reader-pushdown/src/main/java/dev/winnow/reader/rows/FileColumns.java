@@ -3,6 +3,7 @@ package dev.winnow.reader.rows;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.reader.parquet.ColumnReader;
 import dev.winnow.reader.parquet.DataFileReader;
 import dev.winnow.reader.prune.ScanFile;
@@ -33,6 +34,15 @@ final class FileColumns implements AutoCloseable {
   }
 
   Vector read(Term.Column column, int[] rows, int count) {
+    RowColumn special = RowColumn.of(column);
+    if (special == null) {
+      return decode(column, rows, count);
+    }
+    Vector stored = special.mayBeStored() ? decode(column, rows, count) : null;
+    return file.origin().values(special, file.stored(), rows, count, stored);
+  }
+
+  private Vector decode(Term.Column column, int[] rows, int count) {
     int granuleRows = file.granuleRows();
     if (rows[count - 1] - rows[0] == count - 1) {
       decodedGranules.set(rows[0] / granuleRows, rows[count - 1] / granuleRows + 1);
@@ -52,7 +62,9 @@ final class FileColumns implements AutoCloseable {
   int fit(List<Term.Column> wanted, int[] rows, int count) {
     int fitting = count;
     for (Term.Column column : wanted) {
-      fitting = reader(column).fit(rows, fitting);
+      if (RowColumn.of(column) == null) {
+        fitting = reader(column).fit(rows, fitting);
+      }
     }
     return fitting;
   }

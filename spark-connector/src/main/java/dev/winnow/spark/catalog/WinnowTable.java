@@ -21,6 +21,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -37,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One version of a table as Spark sees it. Cheap to make, and equal while the table is unchanged.
  */
-public class WinnowTable implements SupportsRead, SupportsWrite, PartitionCommands {
+public class WinnowTable
+    implements SupportsRead, SupportsWrite, SupportsMetadataColumns, PartitionCommands {
   public static final String PROVIDER = "winnow";
 
   static final Set<TableCapability> CAPABILITIES =
@@ -46,6 +49,7 @@ public class WinnowTable implements SupportsRead, SupportsWrite, PartitionComman
           TableCapability.BATCH_WRITE,
           TableCapability.V1_BATCH_WRITE,
           TableCapability.TRUNCATE,
+          TableCapability.AUTOMATIC_SCHEMA_EVOLUTION,
           TableCapability.OVERWRITE_BY_FILTER,
           TableCapability.OVERWRITE_DYNAMIC);
 
@@ -124,6 +128,11 @@ public class WinnowTable implements SupportsRead, SupportsWrite, PartitionComman
   @SuppressWarnings("deprecation") // Spark still calls it.
   public StructType schema() {
     return SparkTypes.toSpark(version);
+  }
+
+  @Override
+  public MetadataColumn[] metadataColumns() {
+    return HiddenColumn.allOf(version.schema());
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.winnow.spark.scan;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.SortKey;
 import dev.winnow.spark.catalyst.filter.FilterPushdown;
@@ -32,7 +33,7 @@ public final class WinnowScanBuilder extends FilterPushdown
   private UnaryOperator<Query> limit = UnaryOperator.identity();
 
   public WinnowScanBuilder(String tableName, TableVersion version) {
-    super(version.schema());
+    super(RowColumn.addedTo(version.schema()));
     this.tableName = tableName;
     this.version = version;
     this.columns = SparkTypes.toSpark(version);
@@ -75,7 +76,7 @@ public final class WinnowScanBuilder extends FilterPushdown
   @Override
   public WinnowScan build() {
     List<Term.Column> read =
-        SparkTypes.project(version.schema(), columns).columns().stream()
+        SparkTypes.project(RowColumn.addedTo(version.schema()), columns).columns().stream()
             .map(Term.Column::new)
             .toList();
     Query query = limit.apply(new Query(read, filter()));

@@ -13,10 +13,10 @@ import scala.reflect.ClassTag$;
 import scala.runtime.BoxedUnit;
 
 /** Runs a task on each partition, and hands over each result as it comes, even if the job fails. */
-final class Jobs {
+public final class Jobs {
   private Jobs() {}
 
-  static <T, R> void run(
+  public static <T, R> void run(
       JavaRDD<T> input, SerializableFunction<Iterator<T>, R> task, Consumer<R> results) {
     input
         .context()

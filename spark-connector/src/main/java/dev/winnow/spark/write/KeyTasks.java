@@ -17,7 +17,7 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the key checks of a commit: here if they are small, and else as a Spark job. */
-final class KeyTasks {
+public final class KeyTasks {
   /** About what one core does in the time that Spark takes to start a job. */
   private static final long MAX_DRIVER_COST = 1 << 20;
 
@@ -32,7 +32,7 @@ final class KeyTasks {
 
   private KeyTasks() {}
 
-  static KeyCheck.Engine of(StoredTable table) {
+  public static KeyCheck.Engine of(StoredTable table) {
     int maxFiles = Storage.localPath(table.location()) != null ? MAX_LOCAL_FILES : MAX_REMOTE_FILES;
     return checks ->
         checks.stream().mapToLong(KeyCheck::cost).sum() <= MAX_DRIVER_COST

@@ -24,7 +24,7 @@ import org.apache.spark.sql.types.StructType;
  * each partition and bucket reaches one task. One that turns out too large for that is shuffled
  * again, by key range, from the first shuffle's output: the query itself runs once.
  */
-final class LoadJob {
+public final class LoadJob {
   private static final int MIN_SLOTS = 64;
   private static final long BLOCK_BYTES = 256 << 10;
   private static final long MIN_BATCH_BYTES = 2 << 20;
@@ -37,7 +37,7 @@ final class LoadJob {
   private final int cores;
   private final List<BlockShuffle> shuffles = new ArrayList<>();
 
-  private LoadJob(WritePlan plan, int cores) {
+  public LoadJob(WritePlan plan, int cores) {
     this.plan = plan;
     this.keys = plan.keys();
     this.cores = cores;
@@ -55,7 +55,7 @@ final class LoadJob {
    *
    * @param isTrivial whether one task can compute all the rows in next to no time
    */
-  private List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
+  public List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
     Queue<DataFile> files = new ConcurrentLinkedQueue<>();
     try {
       boolean isDirect = isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0;

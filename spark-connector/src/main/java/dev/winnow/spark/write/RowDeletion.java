@@ -19,7 +19,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** DELETE and TRUNCATE: whole files go by metadata, and other rows by deletion vectors. */
 public final class RowDeletion {
-  static final Removals REMOVALS = new Removals(RowDeletion::matchingRows);
+  public static final Removals REMOVALS = new Removals(RowDeletion::matchingRows);
 
   private RowDeletion() {}
 
@@ -28,12 +28,12 @@ public final class RowDeletion {
   }
 
   public static void delete(StoredTable table, Predicate[] conjuncts) {
-    delete(table, RowCondition.of(conjuncts));
+    TableVersion start = table.current();
+    delete(table, start, RowCondition.of(conjuncts).toFilter(start));
   }
 
-  public static void delete(StoredTable table, RowCondition condition) {
-    TableVersion start = table.current();
-    Filter filter = condition.toFilter(start);
+  /** Finds the rows anew in the version that the commit follows, so nothing can conflict. */
+  public static void delete(StoredTable table, TableVersion start, Filter filter) {
     new TableCommit(table, start).deleting(at -> REMOVALS.matching(at, filter)).commit(List.of());
   }
 

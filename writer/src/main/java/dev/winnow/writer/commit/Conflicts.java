@@ -11,7 +11,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.CheckCompatibility;
 
 /** Compares the version at which a write began with the one that its commit would follow. */
-final class Conflicts {
+public final class Conflicts {
   private Conflicts() {}
 
   /**
@@ -68,7 +68,7 @@ final class Conflicts {
   }
 
   /** False if the commits between the two versions, if any, only rewrote files. */
-  static boolean mayDifferInRows(TableVersion start, TableVersion latest) {
+  public static boolean mayDifferInRows(TableVersion start, TableVersion latest) {
     Snapshot first = start.snapshot();
     Snapshot snapshot = latest.snapshot();
     while (first != null && snapshot != null && snapshot.snapshotId() != first.snapshotId()) {

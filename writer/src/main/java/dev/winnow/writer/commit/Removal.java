@@ -80,7 +80,7 @@ public final class Removal {
     return positions.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
   }
 
-  boolean hasSameRowsAs(Removal other) {
+  public boolean hasSameRowsAs(Removal other) {
     return positions.equals(other.positions);
   }
 

@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RowDelta;
@@ -39,9 +39,9 @@ public final class TableCommit {
   private Function<TableVersion, Removal> removal = Removal::new;
   private @Nullable Transaction transaction;
   private KeyCheck.Engine keyChecks = KeyCheck.IN_MEMORY;
-  private @Nullable Function<TableVersion, Removal> read;
+  private Predicate<TableVersion> isUnaffected = latest -> true;
   private @Nullable Long updatedRows;
-  private @Nullable Removal readAtStart;
+  private @Nullable Removal removalAtStart;
   private @Nullable Attempt attempt;
   private boolean isOverwrite;
 
@@ -75,12 +75,12 @@ public final class TableCommit {
    *
    * @param positions the rows to remove, by the location of their file; they must not have moved
    * @param updated how many of them come back among the new rows
-   * @param inputs finds the rows that the statement depends on, which must not have changed
+   * @param isUnaffected whether the statement would do the same in a later version
    */
   public TableCommit changing(
-      Map<String, RoaringBitmap> positions, long updated, Function<TableVersion, Removal> inputs) {
+      Map<String, RoaringBitmap> positions, long updated, Predicate<TableVersion> isUnaffected) {
     updatedRows = updated;
-    read = inputs;
+    this.isUnaffected = isUnaffected;
     return deleting(version -> Removal.of(version, positions));
   }
 
@@ -144,11 +144,10 @@ public final class TableCommit {
     }
     Removal removed = removal.apply(latest);
     if (isOverwrite) {
-      requireUnchanged(removal, () -> removed, latest, "changed the overwritten rows");
+      requireUnchanged(removed, latest);
     }
-    Function<TableVersion, Removal> inputs = read;
-    if (inputs != null) {
-      requireUnchanged(inputs, () -> inputs.apply(latest), latest, "changed the affected rows");
+    if (!isUnaffected.test(latest)) {
+      throw new ConcurrentWriteException(table.location(), "changed the affected rows");
     }
     metadata = rows.settle(latest, metadata, removed);
     List<DataFile> added = rows.kept();
@@ -175,17 +174,13 @@ public final class TableCommit {
   }
 
   /** The new rows may derive from the old, so replacing rows that came later would lose them. */
-  private void requireUnchanged(
-      Function<TableVersion, Removal> rows,
-      Supplier<Removal> now,
-      TableVersion latest,
-      String change) {
+  private void requireUnchanged(Removal removed, TableVersion latest) {
     if (Conflicts.mayDifferInRows(start, latest)) {
-      if (readAtStart == null) {
-        readAtStart = rows.apply(start);
+      if (removalAtStart == null) {
+        removalAtStart = removal.apply(start);
       }
-      if (!readAtStart.hasSameRowsAs(now.get())) {
-        throw new ConcurrentWriteException(table.location(), change);
+      if (!removalAtStart.hasSameRowsAs(removed)) {
+        throw new ConcurrentWriteException(table.location(), "changed the overwritten rows");
       }
     }
   }

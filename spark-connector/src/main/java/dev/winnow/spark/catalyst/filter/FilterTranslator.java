@@ -93,7 +93,7 @@ public final class FilterTranslator {
   }
 
   /** The operands of a chain of one operator, in order. A chain may be too deep for recursion. */
-  static List<Expression> operands(Expression chain) {
+  public static List<Expression> operands(Expression chain) {
     List<Expression> operands = new ArrayList<>();
     Deque<Expression> pending = new ArrayDeque<>(List.of(chain));
     while (!pending.isEmpty()) {
