@@ -36,6 +36,11 @@ public final class ScanCounters implements Serializable {
     skip(step, file, 0, rows);
   }
 
+  /** Records that a step dropped rows after they were read. */
+  public void droppedRows(Step step, long rows) {
+    skipped.merge(step, new Amount(0, rows, 0), Amount::plus);
+  }
+
   private void skip(Step step, StoredFile file, int files, long rows) {
     if (rows > 0) {
       long bytes = Math.round((double) file.size() * rows / file.rowCount());

@@ -9,24 +9,65 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.Exchange;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.HashJoin;
+import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.collection.immutable.Seq;
 
-/** Spares the sorts of an operator that works bucket by bucket, by merging files or by hashing. */
+/** Spares or shrinks the sorts of an operator that works bucket by bucket. */
 final class BucketWork {
+  /** A side may be smaller than it seems, since the keys of broadcasts are yet to filter it. */
+  private static final int MAX_RATIO_TO_FILTER = 2;
+
   private BucketWork() {}
 
   static SparkPlan choose(SparkPlan node) {
-    if (!(node instanceof SortMergeJoinExec join)) {
-      return merged(node);
+    if (node instanceof SortMergeJoinExec join) {
+      SortMergeJoinExec merged = (SortMergeJoinExec) merged(withKeysInOrder(join));
+      SparkPlan hashed = HashJoins.inPlaceOfSort(join, isSorted(merged));
+      return hashed == null ? smallerSideFirst(merged) : choose(hashed);
     }
-    SparkPlan merged = merged(withKeysInOrder(join));
-    SparkPlan hashed = HashJoins.inPlaceOfSort(join, isSorted(merged));
-    return hashed == null ? merged : hashed;
+    return node instanceof ShuffledHashJoinExec join
+        ? filtered(join, Plans.buildSide(join))
+        : merged(node);
+  }
+
+  /** A join sorts one side before it reads the other, which the first side's keys can thin out. */
+  private static SparkPlan smallerSideFirst(SortMergeJoinExec join) {
+    boolean swaps =
+        join.joinType() instanceof InnerLike
+            && !isSorted(join, Plans.RIGHT)
+            && HashJoins.likelyRows(join.right()) < HashJoins.likelyRows(join.left());
+    if (!swaps) {
+      int first = join.joinType() == RightOuter$.MODULE$ ? Plans.RIGHT : Plans.LEFT;
+      return isSorted(join, first) ? join : filtered(join, first);
+    }
+    SortMergeJoinExec swapped =
+        new SortMergeJoinExec(
+            join.rightKeys(),
+            join.leftKeys(),
+            join.joinType(),
+            join.condition(),
+            join.right(),
+            join.left(),
+            false);
+    SparkPlan filtered = filtered(Plans.inPlaceOf(join, swapped), Plans.LEFT);
+    return Plans.inPlaceOf(join, new ProjectExec(Seqs.of(asJava(join.output())), filtered));
+  }
+
+  private static SparkPlan filtered(BaseJoinExec join, int first) {
+    Seq<SparkPlan> sides = ((SparkPlan) join).children();
+    return HashJoins.likelyRows(sides.apply(first))
+            <= MAX_RATIO_TO_FILTER * HashJoins.likelyRows(sides.apply(1 - first))
+        ? PartitionKeys.connect(join, first)
+        : (SparkPlan) join;
   }
 
   /** Asks the scans below for the order that each child must have. */
@@ -53,17 +94,19 @@ final class BucketWork {
     boolean keepsOrder =
         node.children().size() == 1
             && !(node instanceof Exchange || node instanceof SortExec)
+            // A merged batch has no one file for input_file_name() to name.
+            && node.expressions().forall(Expression::deterministic)
             && isSorted(node);
     return keepsOrder ? Plans.withChild(node, 0, mergedBy(node.children().head(), columns)) : node;
   }
 
   private static boolean isSorted(SparkPlan node) {
-    return IntStream.range(0, node.children().size())
-        .allMatch(
-            side ->
-                SortOrder.orderingSatisfies(
-                    node.children().apply(side).outputOrdering(),
-                    node.requiredChildOrdering().apply(side)));
+    return IntStream.range(0, node.children().size()).allMatch(side -> isSorted(node, side));
+  }
+
+  private static boolean isSorted(SparkPlan node, int side) {
+    return SortOrder.orderingSatisfies(
+        node.children().apply(side).outputOrdering(), node.requiredChildOrdering().apply(side));
   }
 
   /** The same join with its keys as the left side is clustered, however the query lists them. */

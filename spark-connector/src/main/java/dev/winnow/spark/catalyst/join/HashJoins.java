@@ -54,7 +54,9 @@ final class HashJoins {
     double right = likelyRows(join.right());
     int side = left < right && !Plans.onlyTestsLeft(join.joinType()) ? Plans.LEFT : Plans.RIGHT;
     double ratio = side == Plans.LEFT ? right / left : left / right;
-    return ratio >= (isSorted ? MIN_RATIO_TO_BEAT_A_MERGE : 1) ? hashed(join, side) : null;
+    // A join that only tests its left rows is better off filtering the right ones by their keys.
+    boolean hasRival = isSorted || Plans.onlyTestsLeft(join.joinType());
+    return ratio >= (hasRival ? MIN_RATIO_TO_BEAT_A_MERGE : 1) ? hashed(join, side) : null;
   }
 
   /** Null if the join is better off with its broadcast. */
@@ -125,6 +127,7 @@ final class HashJoins {
         node instanceof ProjectExec
             || node instanceof FilterExec
             || node instanceof WindowExec
+            || node instanceof KeyTapExec
             || (node instanceof BaseAggregateExec groups && groups.groupingExpressions().nonEmpty())
             || (node instanceof BaseJoinExec join && Plans.onlyTestsLeft(join.joinType()));
     return addsNoRows ? boundingScan(node.children().head()) : null;

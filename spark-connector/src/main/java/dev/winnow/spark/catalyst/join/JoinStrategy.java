@@ -2,12 +2,16 @@ package dev.winnow.spark.catalyst.join;
 
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.plan.DriverExec;
+import dev.winnow.spark.catalyst.plan.ScanPlace;
 import dev.winnow.spark.catalyst.plan.ScanStrategy;
+import dev.winnow.spark.catalyst.plan.WinnowScanExec;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
@@ -36,7 +40,8 @@ public final class JoinStrategy extends SparkStrategy {
     seen.setTagValue(IS_SEEN, true);
     SparkPlan plan = plan(seen);
     if (!(plan instanceof DriverExec)) {
-      plan = RuntimeFilters.add(new BucketPlanner().plan(joinInTasks(plan, false)));
+      plan = new BucketPlanner().plan(placed(plan, false));
+      plan = SingleTask.where(RuntimeFilters.add(plan), false);
     }
     return Seqs.of(List.of(plan));
   }
@@ -45,18 +50,33 @@ public final class JoinStrategy extends SparkStrategy {
     return SparkSession.active().sessionState().planner().plan(logical).next();
   }
 
-  /** Rows that the driver read would have to be sent to the join, and know nothing of buckets. */
-  private static SparkPlan joinInTasks(SparkPlan node, boolean isJoined) {
+  /**
+   * Has the driver read what it is going to broadcast, and tasks all else that is joined: rows that
+   * the driver read would have to be sent to them, and know nothing of buckets.
+   */
+  private static SparkPlan placed(SparkPlan node, boolean isJoined) {
     if (node instanceof DriverExec && isJoined) {
       LogicalPlan logical = node.logicalLink().get();
-      ScanStrategy.keepInTasks(logical.collectLeaves().head());
+      ScanPlace.TASKS.assign(logical.collectLeaves().head());
       return plan(logical);
     }
     return Plans.mapChildren(
         node,
         (side, child) ->
-            joinInTasks(
-                child,
-                !Plans.isBroadcast(node, side) && (isJoined || node instanceof BaseJoinExec)));
+            Plans.isBroadcast(node, side)
+                ? broadcast(node, child)
+                : placed(child, isJoined || node instanceof BaseJoinExec));
+  }
+
+  private static SparkPlan broadcast(SparkPlan join, SparkPlan build) {
+    SparkPlan input = build instanceof ProjectExec project ? project.child() : build;
+    // Spark's partition pruning needs a broadcast to stay as it would be planned on its own.
+    if (!(input instanceof WinnowScanExec)
+        || join.containsPattern(TreePattern.DYNAMIC_PRUNING_SUBQUERY())) {
+      return placed(build, false);
+    }
+    LogicalPlan logical = build.logicalLink().get();
+    ScanPlace.BROADCAST.assign(logical.collectLeaves().head());
+    return plan(logical);
   }
 }

@@ -89,7 +89,10 @@ record KeyPath(int side, Expression key, boolean isEquated) {
     } else if (node instanceof DriverExec) {
       return node.logicalLink().exists(link -> !link.exists(step -> !isRowByRow(step)));
     }
-    return node instanceof FilterExec || node instanceof SortExec || node instanceof GenerateExec;
+    return node instanceof FilterExec
+        || node instanceof SortExec
+        || node instanceof GenerateExec
+        || node instanceof KeyTapExec;
   }
 
   /** Below a window, Spark often has one column under two names. */

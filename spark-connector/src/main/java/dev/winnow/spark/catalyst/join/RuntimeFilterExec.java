@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.joins.HashedRelation;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.collection.immutable.Seq;
@@ -76,6 +77,13 @@ public final class RuntimeFilterExec extends PlanNode {
 
   public WinnowScanExec scan() {
     return (WinnowScanExec) children.head();
+  }
+
+  /** Whether the broadcasts have run. */
+  boolean hasKeys() {
+    return asJava(children).stream()
+        .skip(1)
+        .allMatch(child -> child instanceof QueryStageExec stage && stage.isMaterialized());
   }
 
   /** Waits for the broadcasts, and gives the filter that their keys make. */

@@ -22,6 +22,9 @@ import scala.collection.immutable.Seq;
 record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
   private static final long MAX_CANDIDATES = 500_000;
 
+  /** A broadcast ends up on the driver in any case, so for one a guess at the rows is enough. */
+  private static final long MAX_BROADCAST_ROWS = 32_768;
+
   /** The whole of a logical plan, or null if any part of it needs Spark's tasks. */
   static @Nullable SparkPlan plan(LogicalPlan logical) {
     DriverPlan plan = isChainOverScan(logical) ? of(logical) : null;
@@ -38,7 +41,7 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     while (node.children().size() == 1) {
       node = node.children().head();
     }
-    return ScanStrategy.scanOf(node) != null && !ScanStrategy.staysInTasks(node);
+    return ScanStrategy.scanOf(node) != null && ScanPlace.of(node) != ScanPlace.TASKS;
   }
 
   private static @Nullable DriverPlan of(LogicalPlan logical) {
@@ -47,7 +50,11 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
       ScanPlan plan = scan.source().scan().plan();
       boolean isTop = !plan.query().order().isEmpty();
       boolean isFew = plan.estimates().isTiny() || (isTop && hasFewCandidates(plan));
-      return isFew ? new DriverPlan(scan, List.of()) : null;
+      boolean isBroadcast =
+          ScanPlace.of(logical) == ScanPlace.BROADCAST
+              && plan.estimates().isCheap()
+              && plan.estimates().rows() <= MAX_BROADCAST_ROWS;
+      return isFew || isBroadcast ? new DriverPlan(scan, List.of()) : null;
     } else if (logical instanceof Aggregate aggregate) {
       return aggregated(aggregate);
     }

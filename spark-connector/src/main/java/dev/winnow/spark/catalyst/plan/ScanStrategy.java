@@ -19,7 +19,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -32,7 +31,6 @@ import scala.collection.immutable.Seq;
 /** Plans Winnow's scans, with the aggregates and the small results above them. */
 public final class ScanStrategy extends SparkStrategy {
   private static final ScanStrategy INSTANCE = new ScanStrategy();
-  private static final TreeNodeTag<Boolean> IN_TASKS = new TreeNodeTag<>("winnow.inTasks");
 
   private ScanStrategy() {}
 
@@ -52,15 +50,6 @@ public final class ScanStrategy extends SparkStrategy {
         methods.extraStrategies_$eq(Seqs.of(strategies));
       }
     }
-  }
-
-  /** Keeps the driver from reading a scan, however small. */
-  public static void keepInTasks(LogicalPlan scan) {
-    scan.setTagValue(IN_TASKS, true);
-  }
-
-  static boolean staysInTasks(LogicalPlan scan) {
-    return scan.getTagValue(IN_TASKS).isDefined();
   }
 
   static SparkSession session() {

@@ -46,7 +46,7 @@ final class SplitRdd extends RDD<ColumnarBatch> {
 
   @Override
   public Iterator<ColumnarBatch> compute(Partition partition, TaskContext task) {
-    SplitReader.Batches batches = reader.open(((Part) partition).split());
+    SplitReader.Batches batches = reader.open(((Part) partition).split(), partition.index());
     task.addTaskCompletionListener((TaskCompletionListener) done -> batches.close());
     BatchView view = new BatchView(reader.types());
     return new InterruptibleIterator<>(

@@ -7,6 +7,7 @@ import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.spark.catalyst.join.PartitionKeys;
 import dev.winnow.spark.vector.SparkValues;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -20,18 +21,22 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
 
 /** How the splits of one scan are read, in a task or on the driver. */
-record SplitReader(List<DataType> types, @Nullable AggregateBuffers buffers, ScanMetrics metrics)
+record SplitReader(
+    List<DataType> types,
+    @Nullable AggregateBuffers buffers,
+    List<PartitionKeys> sieves,
+    ScanMetrics metrics)
     implements Serializable {
 
   /** The batches of a split, in the types of the scan's output. */
-  Batches open(Split split) {
-    return new Batches(split);
+  Batches open(Split split, int partition) {
+    return new Batches(split, partition);
   }
 
   /** All of a split's rows. They stay valid. */
   List<InternalRow> rows(Split split) {
     List<InternalRow> rows = new ArrayList<>();
-    try (Batches batches = open(split)) {
+    try (Batches batches = open(split, 0)) {
       while (batches.hasNext()) {
         Batch batch = batches.next();
         for (int row = 0; row < batch.size(); row++) {
@@ -46,23 +51,35 @@ record SplitReader(List<DataType> types, @Nullable AggregateBuffers buffers, Sca
   final class Batches extends AbstractIterator<Batch> implements AutoCloseable {
     private final ScanCounters counters = new ScanCounters();
     private final BatchReader reader;
+    private final int partition;
     private @Nullable Batch pending;
     private boolean isClosed;
     private long rowCount;
 
-    private Batches(Split split) {
+    private Batches(Split split, int partition) {
+      this.partition = partition;
       this.reader = split.open(counters);
     }
 
     @Override
     public boolean hasNext() {
-      if (pending == null && !isClosed) {
-        pending = reader.next();
-        if (pending == null) {
+      while (pending == null && !isClosed) {
+        Batch batch = reader.next();
+        if (batch == null) {
           close();
+        } else {
+          pending = sieved(batch);
         }
       }
       return pending != null;
+    }
+
+    private @Nullable Batch sieved(Batch batch) {
+      Batch left = batch;
+      for (int i = 0; i < sieves.size() && left.size() > 0; i++) {
+        left = sieves.get(i).apply(left, partition, counters);
+      }
+      return left.size() > 0 ? left : null;
     }
 
     @Override

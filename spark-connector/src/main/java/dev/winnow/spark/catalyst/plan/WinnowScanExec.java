@@ -143,7 +143,8 @@ public final class WinnowScanExec extends PlanNode {
     return rows;
   }
 
-  private ScanPlan plan(Filter keys) {
+  /** What is left to read under a filter of join keys. */
+  public ScanPlan plan(Filter keys) {
     WinnowScan scan = source.scan();
     return keys.equals(Filter.TRUE)
         ? scan.plan()
@@ -165,7 +166,8 @@ public final class WinnowScanExec extends PlanNode {
     ScanMetrics figures = scanMetrics();
     figures.add(plan.plannedCounters(), 0);
     source.scan().runs().add(new ScanRun(plan, figures::totals));
-    return new SplitReader(SparkValues.fieldTypes(schema()), source.buffers(), figures);
+    return new SplitReader(
+        SparkValues.fieldTypes(schema()), source.buffers(), source.sieves(), figures);
   }
 
   private synchronized ScanMetrics scanMetrics() {

@@ -158,6 +158,20 @@ class BucketsTest {
     check(join + " AND x.s < y.s", ran -> assertThat(ran.all(SortMergeJoinExec.class)).hasSize(1));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{a} x JOIN {b} y ON x.k = y.k AND y.id < 20",
+        "{a} x JOIN {plain} y ON x.k = y.k AND y.id < 20",
+        "(SELECT * FROM {plain} WHERE id < 20) y LEFT JOIN {a} x ON x.k = y.k",
+        "(SELECT * FROM {plain} WHERE id < 20) x LEFT ANTI JOIN {a} y ON x.k = y.k AND x.j = y.id"
+      })
+  void theSmallerSideOfEachBucketThinsOutTheLarger(String join) {
+    check(
+        "SELECT /*+ COALESCE(1) */ x.id, x.k FROM " + join,
+        ran -> assertThat(ran.total(TABLES.onWinnow("{a}"), "numOutputRows")).isLessThan(4_000));
+  }
+
   @Test
   void aLargeBroadcastGivesWayToTheBucketsUnlessItIsAskedFor() {
     String join = " count(*) FROM {a} x JOIN {a} y ON x.k = y.k AND x.id < y.j";
