@@ -32,7 +32,7 @@ final class RandomQueries {
       case 0, 1, 2 -> new Query(aggregate(), false);
       case 3, 4 -> new Query(grouped(), false);
       case 5, 6, 7 -> new Query(top(), true);
-      case 8, 9, 11 -> new Query(join(), false);
+      case 8, 9, 11 -> new Query(dice.oneIn(3) ? joinThroughOthers() : join(), false);
       case 10 -> new Query(dice.oneIn(2) ? window() : other(), false);
       default -> new Query("SELECT %s FROM {t} WHERE %s".formatted(projection(), filter()), false);
     };
@@ -161,6 +161,31 @@ final class RandomQueries {
     return on.stream()
         .map(f -> "a.k%d %s %s.k%1$d".formatted(on.indexOf(f), equal, other))
         .collect(joining(" AND "));
+  }
+
+  /** A small table's keys, which reach the scan through an aggregate, a window or another join. */
+  private String joinThroughOthers() {
+    String key = someKeys().get(0).term();
+    String rows = "(SELECT id, %s AS k FROM %s)".formatted(key, source());
+    String few =
+        "(SELECT id, %s AS k FROM {t} WHERE id %% %d = 5)".formatted(key, dice.of(97, 499));
+    String totals = "(SELECT k, max(id) AS id FROM %s GROUP BY k)".formatted(rows);
+    String large =
+        dice.of(
+            totals,
+            "(SELECT k, rank() OVER (PARTITION BY k ORDER BY id) AS id FROM %s)".formatted(rows),
+            "(SELECT * FROM %s UNION ALL SELECT id, k FROM %s)".formatted(rows, totals),
+            "(SELECT x.* FROM %s x %s JOIN %s y ON x.k = y.k AND x.id < y.id)"
+                .formatted(rows, dice.of("INNER", "LEFT", "LEFT SEMI", "LEFT ANTI"), totals));
+    return ("SELECT %s count(*), sum(a.id), sum(b.id) FROM %s a JOIN %s b ON a.k %s b.k"
+            + " %s JOIN %s c ON c.k = b.k AND c.id > a.id")
+        .formatted(
+            dice.of("", "/*+ BROADCAST(b) */"),
+            large,
+            few,
+            dice.of("=", "=", "<=>"),
+            dice.of("INNER", "LEFT", "LEFT SEMI", "LEFT ANTI"),
+            totals);
   }
 
   private String window() {

@@ -47,7 +47,9 @@ final class BucketWork {
             && HashJoins.likelyRows(join.right()) < HashJoins.likelyRows(join.left());
     if (!swaps) {
       int first = join.joinType() == RightOuter$.MODULE$ ? Plans.RIGHT : Plans.LEFT;
-      return isSorted(join, first) ? join : filtered(join, first);
+      return isSorted(join, first)
+          ? PartitionKeys.connect(join, first, false)
+          : filtered(join, first);
     }
     SortMergeJoinExec swapped =
         new SortMergeJoinExec(
@@ -66,7 +68,7 @@ final class BucketWork {
     Seq<SparkPlan> sides = ((SparkPlan) join).children();
     return HashJoins.likelyRows(sides.apply(first))
             <= MAX_RATIO_TO_FILTER * HashJoins.likelyRows(sides.apply(1 - first))
-        ? PartitionKeys.connect(join, first)
+        ? PartitionKeys.connect(join, first, true)
         : (SparkPlan) join;
   }
 

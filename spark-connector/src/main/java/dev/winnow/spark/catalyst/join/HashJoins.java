@@ -46,6 +46,9 @@ final class HashJoins {
   /** With this many rows for each key, a broadcast's keys are likely to prune the other side. */
   private static final int ROWS_FOR_A_PRUNING_KEY = 64;
 
+  /** A guess at what is left of rows that are grouped, and the groups then filtered. */
+  private static final double SHARE_AFTER_HAVING = 0.05;
+
   private HashJoins() {}
 
   /** Null if the join is better off sorting, or is not sure to fit. */
@@ -146,7 +149,11 @@ final class HashJoins {
               : node.logicalLink().get().stats().sizeInBytes().doubleValue();
       return Math.max(1, bytes / (Long.BYTES + node.schema().defaultSize()));
     }
-    return asJava(node.children()).stream().mapToDouble(HashJoins::likelyRows).max().orElse(1);
+    double rows =
+        asJava(node.children()).stream().mapToDouble(HashJoins::likelyRows).max().orElse(1);
+    boolean isHaving =
+        node instanceof FilterExec filter && filter.child() instanceof BaseAggregateExec;
+    return isHaving ? rows * SHARE_AFTER_HAVING : rows;
   }
 
   /** The memory for execution that a task can count on while all cores are busy. */

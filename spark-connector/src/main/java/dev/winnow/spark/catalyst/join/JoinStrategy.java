@@ -61,7 +61,7 @@ public final class JoinStrategy extends SparkStrategy {
       return plan(logical);
     }
     return Plans.mapChildren(
-        node,
+        DistinctKeys.under(node),
         (side, child) ->
             Plans.isBroadcast(node, side)
                 ? broadcast(node, child)

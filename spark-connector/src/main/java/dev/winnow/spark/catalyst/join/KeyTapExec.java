@@ -40,6 +40,14 @@ public final class KeyTapExec extends PlanNode {
     this.child = child;
   }
 
+  KeyChannel channel() {
+    return channel;
+  }
+
+  Expression key() {
+    return key;
+  }
+
   @Override
   public RDD<InternalRow> doExecute() {
     Expression bound =

@@ -25,7 +25,7 @@ public record ScanSource(
     @Nullable Buckets buckets,
     List<Term.Column> runtimeColumns,
     List<PartitionKeys> sieves) {
-  ScanSource(WinnowScan scan, @Nullable AggregateBuffers buffers, boolean isForDriver) {
+  public ScanSource(WinnowScan scan, @Nullable AggregateBuffers buffers, boolean isForDriver) {
     this(scan, buffers, isForDriver, null, List.of(), List.of());
   }
 

@@ -13,6 +13,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.function.UnaryOperator;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -52,6 +53,7 @@ record SplitReader(
     private final ScanCounters counters = new ScanCounters();
     private final BatchReader reader;
     private final int partition;
+    private @Nullable List<UnaryOperator<Batch>> filters;
     private @Nullable Batch pending;
     private boolean isClosed;
     private long rowCount;
@@ -75,9 +77,12 @@ record SplitReader(
     }
 
     private @Nullable Batch sieved(Batch batch) {
+      if (filters == null) {
+        filters = sieves.stream().map(sieve -> sieve.open(partition, counters)).toList();
+      }
       Batch left = batch;
-      for (int i = 0; i < sieves.size() && left.size() > 0; i++) {
-        left = sieves.get(i).apply(left, partition, counters);
+      for (UnaryOperator<Batch> filter : filters) {
+        left = filter.apply(left);
       }
       return left.size() > 0 ? left : null;
     }

@@ -173,6 +173,13 @@ class BucketsTest {
   }
 
   @Test
+  void aJoinThatOnlyTestsForAKeyShufflesEachKeyOnce() {
+    check(
+        "SELECT id FROM {b} x WHERE NOT EXISTS (SELECT 1 FROM {a} WHERE j = x.id)",
+        ran -> assertThat(ran.total(TABLES.onWinnow("{a}"), "numOutputRows")).isLessThan(100));
+  }
+
+  @Test
   void aLargeBroadcastGivesWayToTheBucketsUnlessItIsAskedFor() {
     String join = " count(*) FROM {a} x JOIN {a} y ON x.k = y.k AND x.id < y.j";
     TABLES.check(

@@ -46,7 +46,7 @@ class RuntimeFiltersTest {
       strings = {
         "f.k = d.k",
         "f.i = d.i",
-        "f.i = d.id",
+        "f.i = d.g",
         "f.s = d.s",
         "f.d = d.d",
         "f.w = d.w",
@@ -58,7 +58,7 @@ class RuntimeFiltersTest {
     TABLES.check(
         "SELECT f.id, d.id FROM {fact} f JOIN {dim} d ON "
             + condition
-            + " WHERE d.id * 2 IN (0, 10, 154)",
+            + " WHERE d.id IN (0, 5, 77)",
         ran -> {
           assertPruned(ran);
           assertThat(ran.all(BroadcastExchangeExec.class)).hasSize(1);
@@ -147,7 +147,7 @@ class RuntimeFiltersTest {
             TABLES.check(
                 "SELECT f.id FROM {fact} f JOIN {dim} d ON f.k = d.k WHERE d.g = 3",
                 ran ->
-                    assertThat(ran.plan().toString().contains("Runtime Filter: [k IN (join keys)]"))
+                    assertThat(ran.plan().toString().contains("WinnowJoinKeys"))
                         .isEqualTo(ran.isAdaptive())));
   }
 
