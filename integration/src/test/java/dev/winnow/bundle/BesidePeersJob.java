@@ -36,6 +36,7 @@ public final class BesidePeersJob {
     job.sql("CREATE NAMESPACE winnow.db");
     eachFormatKeepsItsOwnStatements(job);
     icebergReadsEveryType(job);
+    icebergReadsChangedRowsAndTheirLineage(job);
     job.finish();
   }
 
@@ -55,6 +56,24 @@ public final class BesidePeersJob {
         "SELECT * FROM {t} t JOIN in_delta USING (id) JOIN iceberg.db.own USING (id) WHERE t.k = 3",
         "winnow.db.t",
         "in_delta");
+  }
+
+  private static void icebergReadsChangedRowsAndTheirLineage(Job job) {
+    // Each format runs the statements itself, so the others' are the reference.
+    for (String table : List.of("winnow.db.t", "iceberg.db.own", "in_delta")) {
+      job.sql("DELETE FROM " + table + " WHERE k = 1");
+      job.sql("UPDATE " + table + " SET k = k + 10 WHERE id % 3 = 0");
+      job.sql(
+          "MERGE INTO "
+              + table
+              + " t USING (SELECT id, -1L AS k FROM range(900, 1100)) s ON t.id = s.id WHEN MATCHED AND t.k = 2 THEN DELETE WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+    }
+    job.assertSameRows("SELECT * FROM {t}", "iceberg.db.t", "in_delta");
+    job.assertSameRows("SELECT * FROM {t}", "winnow.db.t", "iceberg.db.own");
+    job.assertSameRows(
+        "SELECT *, _pos, _row_id, _last_updated_sequence_number FROM {t}",
+        "iceberg.db.t",
+        "winnow.db.t");
   }
 
   private static void icebergReadsEveryType(Job job) {

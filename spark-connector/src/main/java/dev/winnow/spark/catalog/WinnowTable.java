@@ -97,6 +97,17 @@ public class WinnowTable
     return new WinnowTable(name, place, TableChanges.mergeSchema(version, incoming), base);
   }
 
+  /** The stored version that a write starts from. */
+  public TableVersion baseVersion() {
+    return base;
+  }
+
+  /** The table in a later version, again with any schema that has been merged into it. */
+  public WinnowTable movedTo(TableVersion later) {
+    WinnowTable moved = new WinnowTable(name, place, later);
+    return version.equals(base) ? moved : moved.withMergedSchema(schema());
+  }
+
   WinnowTable at(UnaryOperator<TableVersion> travel) {
     return new WinnowTable(name, place, travel.apply(version));
   }

@@ -1,8 +1,8 @@
 package dev.winnow.spark.change;
 
-import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
+import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.write.KeyTasks;
 import dev.winnow.spark.write.LoadJob;
 import dev.winnow.writer.WritePlan;
@@ -19,13 +19,13 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** One attempt at a statement: runs its query on one version, and commits the outcome. */
 public final class ChangeJob {
-  private final StoredTable table;
+  private final WinnowTable table;
   private final TableVersion start;
   private final ChangeRows rows;
 
-  public ChangeJob(StoredTable table, TableVersion start, ChangeRows rows) {
+  public ChangeJob(WinnowTable table, ChangeRows rows) {
     this.table = table;
-    this.start = start;
+    this.start = table.baseVersion();
     this.rows = rows;
   }
 
@@ -37,10 +37,11 @@ public final class ChangeJob {
     TouchedRows touched = outcome.touched();
     Map<String, RoaringBitmap> removed = touched.removedIn(start);
     // A statement that changes nothing has only read, which it may do at any version.
-    if (!removed.isEmpty() || !outcome.files().isEmpty()) {
-      new TableCommit(table, start)
-          .checkingKeysWith(KeyTasks.of(table))
-          .changing(removed, touched.updates(), new Dependencies(start, rows, touched)::holdIn)
+    if (!removed.isEmpty() || !outcome.files().isEmpty() || !start.equals(table.readVersion())) {
+      new TableCommit(table.stored(), start)
+          .evolvingTo(table.readVersion())
+          .checkingKeysWith(KeyTasks.of(table.stored()))
+          .changing(removed, touched.updates(), new Dependencies(table, rows, touched)::holdIn)
           .commit(outcome.files());
     }
   }
@@ -52,7 +53,7 @@ public final class ChangeJob {
       sieve.newRows().count();
       return new Outcome(List.of(), sieve.oldRows());
     }
-    WritePlan plain = WritePlan.of(start);
+    WritePlan plain = WritePlan.of(table.readVersion());
     WritePlan plan =
         rows.actions().contains(Action.UPDATE) ? plain.withColumn(RowColumn.ROW_ID) : plain;
     StructType written = new StructType(Arrays.copyOf(fields, plan.schema().columns().size()));

@@ -10,6 +10,7 @@ import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.reader.query.Query;
+import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.scan.WinnowScan;
 import dev.winnow.spark.write.RowDeletion;
 import dev.winnow.writer.commit.Conflicts;
@@ -27,6 +28,7 @@ import org.roaringbitmap.RoaringBitmap;
  * statement there would do just the same, so its outcome may be committed on top of that version.
  */
 final class Dependencies {
+  private final WinnowTable table;
   private final TableVersion start;
   private final ChangeRows rows;
   private final TouchedRows touched;
@@ -34,8 +36,9 @@ final class Dependencies {
   /** The newest version whose added rows are known not to matter. */
   private TableVersion checked;
 
-  Dependencies(TableVersion start, ChangeRows rows, TouchedRows touched) {
-    this.start = start;
+  Dependencies(WinnowTable table, ChangeRows rows, TouchedRows touched) {
+    this.table = table;
+    this.start = table.baseVersion();
     this.rows = rows;
     this.touched = touched;
     this.checked = start;
@@ -91,6 +94,11 @@ final class Dependencies {
     if (firstNew.isEmpty()) {
       return false;
     }
+    TableVersion later = table.movedTo(latest).readVersion();
+    if (!later.schema().columns().containsAll(table.readVersion().schema().columns())) {
+      // The statement cannot be put to rows of other types.
+      return true;
+    }
     // Indexes mostly settle it, in far less time than Spark takes to plan a query.
     Filter isNew =
         Filter.in(RowColumn.ADDRESS.column(), ValueSet.atLeast(Value.of(firstNew.getAsLong())));
@@ -101,8 +109,8 @@ final class Dependencies {
                 .map(scan -> scan.query().filter())
                 .toList());
     Query candidates = new Query(List.of(), Filter.and(List.of(isNew, wasRead)));
-    return !ScanPlan.of(latest, candidates).files().isEmpty()
-        && rows.touchesRowsFrom(firstNew.getAsLong(), latest);
+    return !ScanPlan.of(later, candidates).files().isEmpty()
+        && rows.touchesRowsFrom(firstNew.getAsLong(), later);
   }
 
   /** A subquery or a source that reads the table depends on every row that passes its filter. */

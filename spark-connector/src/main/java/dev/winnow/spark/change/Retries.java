@@ -1,7 +1,7 @@
 package dev.winnow.spark.change;
 
-import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.writer.commit.ConcurrentWriteException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -16,11 +16,11 @@ public final class Retries {
 
   private Retries() {}
 
-  /** Makes attempts at a statement that was resolved against a version. */
-  public static void run(StoredTable table, TableVersion resolved, Consumer<TableVersion> attempt) {
+  /** Makes attempts at a statement that was resolved against a table. */
+  public static void run(WinnowTable resolved, Consumer<WinnowTable> attempt) {
     for (int number = 1; ; number++) {
-      TableVersion latest = table.current();
-      boolean fits = hasSameColumns(resolved, latest);
+      WinnowTable latest = resolved.movedTo(resolved.stored().current());
+      boolean fits = hasSameColumns(resolved.readVersion(), latest.readVersion());
       long began = System.currentTimeMillis();
       try {
         attempt.accept(fits ? latest : resolved);

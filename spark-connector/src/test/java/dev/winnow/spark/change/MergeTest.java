@@ -212,12 +212,26 @@ class MergeTest {
   }
 
   @Test
-  void schemaEvolutionAddsTheSourcesColumns() {
-    String t = five("");
+  void schemaEvolutionAddsAndWidensColumnsInTheCommitOfTheRows() {
+    String t =
+        table(
+            "id BIGINT, n INT, s STRUCT<a: INT>, v STRING",
+            "",
+            "VALUES (1, 1, struct(1), 'x'), (2, 2, struct(2), 'y')");
+    String merge =
+        "MERGE WITH SCHEMA EVOLUTION INTO %s t USING (SELECT int(id) id, 5000000000 n, named_struct('a', 7, 'b', 'z') s, %s score FROM range(2, 4)) s ON t.id = s.id AND t.n > 0 %s";
+    explain(merge, t, "1.5D", UPSERT);
+    assertThatThrownBy(() -> sql(merge, t, "1D / (id - 3)", UPSERT))
+        .hasMessageContaining("DIVIDE_BY_ZERO");
+    assertThat(rows("SELECT * FROM %s", t)).isEqualTo("[1,1,[1],x] [2,2,[2],y]");
+    sql(merge, t, "1.5D", UPSERT);
+    assertThat(rows("SELECT * FROM %s", t))
+        .isEqualTo(
+            "[1,1,[1,null],x,null] [2,5000000000,[7,z],y,1.5] [3,5000000000,[7,z],null,1.5]");
     sql(
-        "MERGE WITH SCHEMA EVOLUTION INTO %s t USING (VALUES (5, 'a', 1.5D), (6, 'b', 2.5D) v(id, v, score)) s ON t.id = s.id %s",
-        t, UPSERT);
-    assertThat(rows("SELECT * FROM %s WHERE id > 3", t))
-        .isEqualTo("[4,old,null] [5,a,1.5] [6,b,2.5]");
+        "MERGE WITH SCHEMA EVOLUTION INTO %s t USING (SELECT 1 id, 'new' note, 0 unused) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET note = s.note",
+        t);
+    assertThat(spark().table(t).columns()).containsExactly("id", "n", "s", "v", "score", "note");
+    assertThat(rows("SELECT typeof(id), note FROM %s WHERE id = 1", t)).isEqualTo("[bigint,new]");
   }
 }

@@ -71,7 +71,7 @@ final class TwinTables {
   /** A feature that changes a table adds its statement here. */
   void change() {
     Field field = dice.pick(fields);
-    switch (dice.below(12)) {
+    switch (dice.below(16)) {
       case 0 -> {
         RandomLayout.Index index = layout.index();
         run("CREATE INDEX i%d ON %s USING %s (%s)", names++, winnow, index.kind(), index.term());
@@ -92,6 +92,8 @@ final class TwinTables {
       case 6, 7 -> delete(field);
       case 8 -> overwrite();
       case 9 -> damageIndexFile();
+      case 12, 13 -> update(field);
+      case 14, 15 -> merge();
       default -> insert();
     }
     if (!dice.oneIn(3)) {
@@ -136,12 +138,57 @@ final class TwinTables {
     rows += count;
   }
 
-  private void delete(Field field) {
+  private String condition(Field field) {
     int first = dice.below(rows);
     String condition = "id BETWEEN %d AND %d".formatted(first, first + dice.of(0, 30, 900));
     if (field.canBeKey() && !field.kind().is(Kind.CHAR, Kind.COLLATED)) {
       condition += " OR " + field.term() + dice.of(" IS NULL", " = " + field.constant(dice));
     }
+    return condition;
+  }
+
+  private void update(Field tested) {
+    String condition = condition(tested);
+    Field field = dice.pick(fields);
+    String value = shifted(field.generator());
+    run("UPDATE %s SET %s = %s WHERE %s", winnow, field.name(), value, condition);
+    String before = parquet;
+    String values =
+        fields.stream()
+            .map(each -> each.equals(field) ? value : each.name())
+            .collect(joining(", "));
+    rewriteParquet(
+        "SELECT * FROM %s WHERE (%s) IS NOT TRUE".formatted(before, condition),
+        "SELECT id, %s FROM %s WHERE %s".formatted(values, before, condition));
+  }
+
+  /** Replaces, deletes and brings back rows among every so many ids. */
+  private void merge() {
+    String source =
+        "SELECT id, %s FROM range(%d, %d, %d)"
+            .formatted(
+                fields.stream()
+                    .map(field -> shifted(field.generator()) + " AS " + field.name())
+                    .collect(joining(", ")),
+                dice.below(rows),
+                rows,
+                dice.of(1, 7, 500));
+    run(
+        "MERGE INTO %s t USING (%s) s ON t.id = s.id WHEN MATCHED AND t.id %% 5 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
+        winnow, source);
+    rewriteParquet(
+        "SELECT * FROM %s ANTI JOIN (%s) USING (id)".formatted(parquet, source),
+        "SELECT * FROM (%s) s ANTI JOIN %s t ON t.id = s.id AND t.id %% 5 = 0"
+            .formatted(source, parquet));
+  }
+
+  /** Another row's value. */
+  private static String shifted(String generator) {
+    return generator.replaceAll("\\bid\\b", "(id + 1)");
+  }
+
+  private void delete(Field field) {
+    String condition = condition(field);
     run("DELETE FROM %s WHERE %s", winnow, condition);
     rewriteParquet("SELECT * FROM " + parquet + " WHERE (" + condition + ") IS NOT TRUE");
   }
@@ -208,11 +255,13 @@ final class TwinTables {
     rewriteParquet("SELECT * FROM " + parquet);
   }
 
-  private void rewriteParquet(String query) {
+  private void rewriteParquet(String... queries) {
     String before = parquet;
     parquet = freshSessionTable();
     sql("CREATE TABLE %s (%s) USING parquet", parquet, columns());
-    sql("INSERT INTO %s %s", parquet, query);
+    for (String query : queries) {
+      sql("INSERT INTO %s %s", parquet, query);
+    }
     sql("DROP TABLE %s", before);
   }
 

@@ -2,7 +2,6 @@ package dev.winnow.spark.catalyst.change;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.catalyst.Seqs;
@@ -53,29 +52,29 @@ public final class ChangeCommand extends LogicalPlan implements RunnableCommand 
               + table.name()
               + "; name the table without time travel");
     }
-    Retries.run(table.stored(), table.readVersion(), version -> attempt(spark, statement, version));
+    Retries.run(table, latest -> attempt(spark, statement, latest));
     refreshCaches(spark, statement.target());
     return Seqs.of(List.of());
   }
 
-  private static void attempt(SparkSession spark, Statement statement, TableVersion version) {
-    StoredTable table = statement.table().stored();
+  private static void attempt(SparkSession spark, Statement statement, WinnowTable table) {
+    TableVersion version = table.readVersion();
     Dataset<Row> rows = Dataset.ofRows(spark, new ChangePlanner(statement, version).plan());
     if (statement.source() != null) {
       try (MergeSource source = new MergeSource(spark, rows.queryExecution().analyzed())) {
         ChangeQuery query =
             new ChangeQuery(
                 statement, Dataset.ofRows(spark, source.keep()), List.of(source.query()));
-        new ChangeJob(table, version, query).run();
+        new ChangeJob(table, query).run();
       }
       return;
     }
     ChangeQuery query = new ChangeQuery(statement, rows, List.of());
     WinnowScan scan = query.soleScan();
     if (scan != null && !statement.actions().contains(Action.UPDATE)) {
-      RowDeletion.delete(table, version, scan.query().filter());
+      RowDeletion.delete(table.stored(), version, scan.query().filter());
     } else {
-      new ChangeJob(table, version, query).run();
+      new ChangeJob(table, query).run();
     }
   }
 

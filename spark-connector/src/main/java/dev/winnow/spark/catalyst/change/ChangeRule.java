@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.ExplainCommand;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import scala.PartialFunction;
 
 /** Takes over each DELETE, UPDATE and MERGE of a Winnow table as soon as it is resolved. */
@@ -34,15 +35,18 @@ public final class ChangeRule extends Rule<LogicalPlan> {
                 return change;
               });
     }
-    if (!isChange(plan) || Statement.targetOf(plan) == null) {
+    DataSourceV2Relation target = isChange(plan) ? Statement.targetOf(plan) : null;
+    if (target == null) {
       return plan;
+    }
+    if (plan instanceof MergeIntoTable merge && merge.evaluateSchemaEvolution()) {
+      return SchemaEvolution.apply(merge, target);
     }
     LogicalPlan written = Assignments.asWritten(plan);
     boolean isReady =
         written.resolved()
             && written.missingInput().isEmpty()
-            && PlanHelper.specialExpressionsInUnsupportedOperator(written).isEmpty()
-            && !(written instanceof MergeIntoTable merge && merge.needSchemaEvolution());
+            && PlanHelper.specialExpressionsInUnsupportedOperator(written).isEmpty();
     return isReady ? new ChangeCommand(written, plan.getTagValue(IS_EXPLAINED).isDefined()) : plan;
   }
 

@@ -75,7 +75,7 @@ record Statement(
           List.of(new Clause(Clause.Match.BOTH, always, Action.UPDATE, values)));
     }
     MergeIntoTable merge = (MergeIntoTable) command;
-    boolean fillsStructs = merge.withSchemaEvolution() && SQLConf.get().coerceMergeNestedTypes();
+    boolean fillsStructs = SQLConf.get().coerceMergeNestedTypes();
     List<Clause> clauses = new ArrayList<>();
     BiConsumer<Clause.Match, Seq<MergeAction>> add =
         (match, actions) ->
