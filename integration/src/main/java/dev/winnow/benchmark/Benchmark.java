@@ -25,7 +25,9 @@ import picocli.CommandLine.Spec;
 /** The benchmark's command line: loads a workload into each engine, races them and reports. */
 @Command(name = "benchmark", mixinStandardHelpOptions = true, sortOptions = false)
 public final class Benchmark implements Callable<Integer> {
-  @Parameters(arity = "0..1", description = "events (the default), star, tpch, or a JSON file.")
+  @Parameters(
+      arity = "0..1",
+      description = "events (the default), keyed, star, tpch, or a JSON file.")
   private String workloadName = "events";
 
   @Option(names = "--rows", description = "Rows to load, instead of the workload's number.")
@@ -43,6 +45,17 @@ public final class Benchmark implements Callable<Integer> {
       split = ",",
       description = "Names of queries, or selective, broad or none. All by default.")
   private List<String> queryNames = List.of("selective", "broad");
+
+  @Option(
+      names = "--changes",
+      split = ",",
+      description = "Names of changes, such as upsert, to time instead of the queries.")
+  private List<String> changeNames = List.of();
+
+  @Option(
+      names = "--age",
+      description = "Make the changes this often in Winnow, and time the queries before and after.")
+  private int age;
 
   @Option(names = "--keep", description = "A folder in which to keep tables for later runs.")
   private @Nullable Path keep;
@@ -80,18 +93,31 @@ public final class Benchmark implements Callable<Integer> {
   public Integer call() throws IOException {
     Workload workload = Workload.read(workloadName, rows);
     List<Query> queries = choose(workload.queries());
+    List<Change> changes = changeNames.stream().map(name -> Change.named(name, workload)).toList();
     Path root =
         keep != null ? keep.toAbsolutePath().normalize() : Files.createTempDirectory("benchmark");
     try {
       Path folder = root.resolve(workload.name() + "-" + workload.rows());
       Map<String, Engine> engines = new LinkedHashMap<>();
       engineNames.forEach(name -> engines.put(name, engine(name, folder)));
+      if (!changes.isEmpty()) {
+        // Plain files cannot be changed.
+        engines.remove("parquet");
+      }
       out().printf("%s: %,d rows, seed %d%n", workload.name(), workload.rows(), seed);
 
       Report report = new Report(out(), List.copyOf(engines.keySet()));
       load(engines, workload.tables(), new Source(folder.resolve("source")), report);
       Race race = new Race(engines, workload.tables(), new Random(seed));
-      if (explain) {
+      if (!changes.isEmpty()) {
+        ChangeRace changing = new ChangeRace(race, workload, folder.resolve("input"));
+        if (age > 0) {
+          changing.age(changes, age, queries, out());
+        } else {
+          changing.time(
+              changes, warmup != null ? warmup : 2, runs != null ? Math.max(1, runs) : 5, report);
+        }
+      } else if (explain) {
         queries.forEach(race::explain);
       } else if (!queries.isEmpty()) {
         time(race, queries, report);

@@ -30,7 +30,11 @@ record DeltaEngine(SparkSession spark, Path folder) implements Engine {
 
   @Override
   public String definition(Table table) {
-    return "CREATE TABLE %s (%s) USING delta".formatted(reference(table), table.columns());
+    return "CREATE TABLE %s (%s) USING delta%s"
+        .formatted(
+            reference(table),
+            table.columns(),
+            table.hasPrimaryKey() ? " TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')" : "");
   }
 
   @Override

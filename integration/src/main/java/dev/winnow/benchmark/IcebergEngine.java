@@ -14,6 +14,10 @@ record IcebergEngine(SparkSession spark, Path folder) implements Engine {
   private static final Pattern JOINS_OR_GROUPS =
       Pattern.compile("(?is)\\bJOIN\\b|\\bGROUP\\s+BY\\b|\\{(?!r})\\w+}.*\\{(?!r})\\w+}");
 
+  private static final String DELETION_VECTORS =
+      ", 'format-version' = '3', 'write.merge.mode' = 'merge-on-read'"
+          + ", 'write.update.mode' = 'merge-on-read', 'write.delete.mode' = 'merge-on-read'";
+
   IcebergEngine(Path folder) {
     this(
         Sessions.create(
@@ -48,7 +52,12 @@ record IcebergEngine(SparkSession spark, Path folder) implements Engine {
             .collect(joining());
     return ("CREATE TABLE %s (%s) USING iceberg %s"
             + " TBLPROPERTIES ('write.parquet.row-group-size-bytes' = '%d'%s)")
-        .formatted(reference(table), table.columns(), partitioning, 8 << 20, blooms);
+        .formatted(
+            reference(table),
+            table.columns(),
+            partitioning,
+            8 << 20,
+            blooms + (table.hasPrimaryKey() ? DELETION_VECTORS : ""));
   }
 
   @Override

@@ -18,6 +18,7 @@ record Load(double seconds, long bytes, boolean earlier) {
   static Load of(Engine engine, Table table, Source source, boolean reuse) throws IOException {
     SparkSession.setActiveSession(engine.spark());
     Path location = engine.location(table);
+    new Backup(location).restore();
     Path receipt = location.resolveSibling("." + table.name() + ".loaded");
     String recipe = "\n" + table + "\n" + engine.definition(table);
     if (reuse && Files.exists(receipt) && Files.readString(receipt).endsWith(recipe)) {

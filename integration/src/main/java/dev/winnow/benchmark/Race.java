@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -16,12 +18,13 @@ record Race(Map<String, Engine> engines, List<Table> tables, Random random) {
 
   /** Each engine's median time in milliseconds. */
   Map<String, Double> median(Query query, int runs) {
-    List<Map<String, Double>> laps = new ArrayList<>();
-    for (int run = 0; run < runs; run++) {
-      laps.add(lap(query));
-    }
+    return median(() -> lap(query), runs);
+  }
+
+  static Map<String, Double> median(Supplier<Map<String, Double>> timed, int runs) {
+    List<Map<String, Double>> laps = Stream.generate(timed).limit(runs).toList();
     Map<String, Double> medians = new HashMap<>();
-    for (String engine : engines.keySet()) {
+    for (String engine : laps.get(0).keySet()) {
       double[] times =
           laps.stream().mapToDouble(lap -> lap.getOrDefault(engine, Double.NaN)).sorted().toArray();
       medians.put(engine, (times[(runs - 1) / 2] + times[runs / 2]) / 2);
@@ -73,16 +76,20 @@ record Race(Map<String, Engine> engines, List<Table> tables, Random random) {
   }
 
   private String withFreshConstant(Query query) {
-    return query.text().replace("{r}", Integer.toString(random.nextInt(CONSTANTS)));
+    return query.text().replace("{r}", freshConstant());
   }
 
-  private static Engine ready(Engine engine, Query query) {
+  String freshConstant() {
+    return Integer.toString(random.nextInt(CONSTANTS));
+  }
+
+  static Engine ready(Engine engine, Query query) {
     SparkSession.setActiveSession(engine.spark());
     engine.tuneFor(query);
     return engine;
   }
 
-  private String bind(String text, Engine engine) {
+  String bind(String text, Engine engine) {
     String bound = text;
     for (Table table : tables) {
       String placeholder = "{" + table.name() + "}";

@@ -17,17 +17,25 @@ record Table(
     Map<String, String> layout) {
   static final String BLOOM_COLUMNS = "bloom_columns";
   static final String TEXT_COLUMNS = "text_columns";
+  private static final String PRIMARY_KEY = "primary_key";
   private static final String DEFAULT_BUCKETS = "16";
 
   /** The entries of a layout property, such as {@code ts:desc}. */
   private Stream<String> entries(String property) {
-    return Arrays.stream(layout.getOrDefault(property, "").split(","))
+    boolean followsKey = property.equals("distribution_key") || property.equals("clustering_key");
+    String fallback = followsKey ? layout.getOrDefault(PRIMARY_KEY, "") : "";
+    return Arrays.stream(layout.getOrDefault(property, fallback).split(","))
         .map(String::strip)
         .filter(entry -> !entry.isEmpty());
   }
 
   List<String> columnsOf(String property) {
     return entries(property).map(entry -> entry.split(":", -1)[0]).toList();
+  }
+
+  /** Such a table is meant to be changed, so the peers turn their deletion vectors on. */
+  boolean hasPrimaryKey() {
+    return layout.containsKey(PRIMARY_KEY);
   }
 
   List<String> distributionKey() {
@@ -52,6 +60,8 @@ record Table(
 
   /** The peers have no bitmaps, so bloom filters stand in for them too. */
   List<String> peerBloomColumns() {
-    return Stream.of(BLOOM_COLUMNS, "bitmap_columns").flatMap(p -> columnsOf(p).stream()).toList();
+    return Stream.of(PRIMARY_KEY, BLOOM_COLUMNS, "bitmap_columns")
+        .flatMap(p -> columnsOf(p).stream())
+        .toList();
   }
 }

@@ -12,8 +12,18 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The tables and queries of a workload file, at a chosen size. */
-record Workload(String name, long rows, List<Table> tables, List<Query> queries) {
+/**
+ * The tables, queries and changes of a workload file, at a chosen size.
+ *
+ * @param check a query whose answer shows whether the engines made the same changes
+ */
+record Workload(
+    String name,
+    long rows,
+    List<Table> tables,
+    List<Query> queries,
+    List<Change> changes,
+    Query check) {
 
   /** Reads a built-in workload by its name, or any other by its path. */
   static Workload read(String nameOrPath, @Nullable Long chosenRows) throws IOException {
@@ -21,7 +31,9 @@ record Workload(String name, long rows, List<Table> tables, List<Query> queries)
     Path path = Path.of(nameOrPath);
     if (builtIn == null && !Files.isRegularFile(path)) {
       throw new IllegalArgumentException(
-          "No workload \"" + nameOrPath + "\": give events, star, tpch or a JSON file's path");
+          "No workload \""
+              + nameOrPath
+              + "\": give events, keyed, star, tpch or a JSON file's path");
     }
     JsonNode file;
     try (var in = builtIn != null ? builtIn.openStream() : Files.newInputStream(path)) {
@@ -44,7 +56,17 @@ record Workload(String name, long rows, List<Table> tables, List<Query> queries)
       }
     }
     String name = path.getFileName().toString().replaceFirst("\\.json$", "");
-    return new Workload(name, rows, tables, queries);
+    List<Change> changes =
+        file.path("changes").properties().stream()
+            .map(c -> Change.of(c.getKey(), c.getValue(), rows))
+            .toList();
+    return new Workload(
+        name,
+        rows,
+        tables,
+        queries,
+        changes,
+        new Query("check", file.path("check").asText(), true));
   }
 
   private static Table table(String name, JsonNode table, long rows) {

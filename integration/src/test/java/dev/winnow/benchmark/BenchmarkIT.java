@@ -35,6 +35,15 @@ class BenchmarkIT {
         .contains("Loaded earlier: winnow-path, winnow-dataframe, parquet", "same answers");
   }
 
+  @Test
+  void everyEngineMakesTheSameUpsertsAndStartsAfreshInTheNextRun() {
+    String workload = "keyed --rows 40000 --changes upsert";
+    assertThat(run(workload)).contains("| upsert ");
+    assertThat(run(workload + " --engines winnow --age 2 --queries key_lookup"))
+        .contains("after 2 rounds", "| key_lookup ");
+    assertThat(run("keyed --rows 40000 --queries half_scan")).contains("same answers");
+  }
+
   private String run(String arguments) {
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
