@@ -37,6 +37,7 @@ public final class BesidePeersJob {
     eachFormatKeepsItsOwnStatements(job);
     icebergReadsEveryType(job);
     icebergReadsChangedRowsAndTheirLineage(job);
+    icebergReadsUpserts(job);
     job.finish();
   }
 
@@ -74,6 +75,19 @@ public final class BesidePeersJob {
         "SELECT *, _pos, _row_id, _last_updated_sequence_number FROM {t}",
         "iceberg.db.t",
         "winnow.db.t");
+  }
+
+  /** The first write deletes rows of its own files, and the second is checked in tasks. */
+  private static void icebergReadsUpserts(Job job) {
+    job.sql(
+        "CREATE TABLE winnow.db.keyed (id BIGINT PRIMARY KEY, seq BIGINT) USING winnow TBLPROPERTIES (sequence_column = 'seq', bucket_count = 2)");
+    job.sql("INSERT INTO winnow.db.keyed SELECT id % 3000, id FROM range(5000)");
+    job.sql(
+        "INSERT INTO winnow.db.keyed WITH (delete_when = 'id % 7 = 0') SELECT id, 4000 FROM range(1100000)");
+    job.assertSameRows(
+        "SELECT count(*), sum(id), sum(seq) FROM {t}",
+        "iceberg.db.keyed",
+        "(SELECT id, IF(id BETWEEN 1001 AND 1999, id + 3000, 4000) AS seq FROM range(1100000) WHERE id % 7 <> 0 OR id BETWEEN 1001 AND 1999)");
   }
 
   private static void icebergReadsEveryType(Job job) {

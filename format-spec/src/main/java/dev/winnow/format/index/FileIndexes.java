@@ -91,6 +91,17 @@ public final class FileIndexes implements AutoCloseable {
     return use(index, Part::size);
   }
 
+  /** Whether the key index is missing or damaged in storage. */
+  public boolean needsBuilding(KeyIndex index) {
+    return use(
+            index.partKey(),
+            part -> {
+              part.verify();
+              return true;
+            })
+        == null;
+  }
+
   /** Whether the index is missing or damaged in storage, although it belongs in this file. */
   public boolean needsBuilding(Index index) {
     Function<Part, Boolean> verify =

@@ -57,7 +57,7 @@ public final class TableFolder {
   public void delete() {
     // The table ends before its data does, and the claim lasts until all else is gone.
     new VersionLog(files, location).deleteAll();
-    for (String part : List.of("metadata", "data", "_winnow")) {
+    for (String part : List.of("metadata", "data", "_tombstones", "_winnow")) {
       files.deleteTree(location + "/" + part);
     }
     files.deleteIfEmpty(location);

@@ -23,6 +23,9 @@ public final class KeySearch {
    */
   public static final int ROWS_A_PROBE = 8;
 
+  /** So few probes cost less than opening a data file. */
+  static final int FREE_PROBES = 64;
+
   private final Storage storage;
   private final KeyIndex index;
   private final Keys keys;
@@ -48,7 +51,7 @@ public final class KeySearch {
       }
     }
     RoaringBitmap rows = null;
-    if (keys.size() == 1 || keys.size() <= file.stored().rowCount() / ROWS_A_PROBE) {
+    if (keys.size() <= Math.max(FREE_PROBES, file.stored().rowCount() / ROWS_A_PROBE)) {
       try (FileIndexes indexes = FileIndexes.open(storage, file.stored(), file.sidecars())) {
         rows = indexes.keyRows(index, hashesWithin(file));
       }

@@ -3,7 +3,9 @@ package dev.winnow.reader.prune;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.index.Index;
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.key.WantedKeys;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.Step;
 import dev.winnow.reader.query.Step.Mechanism;
@@ -52,7 +54,14 @@ public final class Pruning {
                 ? new RowPruner.Round(Mechanism.RUNTIME.step(), round.conjunct(), round.probes())
                 : round);
     rounds.sort(Comparator.comparing(round -> round.step().mechanism()));
-    rowPruner = new RowPruner(conjuncts, rounds);
+    KeyIndex key = indexes.key();
+    rowPruner =
+        new RowPruner(
+            conjuncts,
+            rounds,
+            key == null
+                ? null
+                : WantedKeys.of(key, Filter.and(List.of(query.filter(), query.runtimeFilter()))));
   }
 
   private static Step stepOf(Index index, List<Step> roles) {

@@ -4,15 +4,18 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.RowSelection;
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.Index;
+import dev.winnow.reader.key.WantedKeys;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.Step;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Narrows a file to candidate rows by probing its indexes, from coarse to fine. */
-public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds) implements Serializable {
+public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable WantedKeys keys)
+    implements Serializable {
   /** The probes of one step for the leaves of one conjunct, which is given by its number. */
   public record Round(Step step, int conjunct, List<Probe> probes) implements Serializable {}
 
@@ -38,7 +41,12 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds) implements
     }
     RowSelection[] byConjunct =
         conjuncts.stream().map(conjunct -> combine(conjunct, byLeaf)).toArray(RowSelection[]::new);
+    boolean isLookedUp = false;
     for (Round round : rounds) {
+      if (!isLookedUp && round.step().mechanism().compareTo(Step.Mechanism.KEY) > 0) {
+        candidates = lookUp(file, indexes, candidates, counters);
+        isLookedUp = true;
+      }
       if (candidates.isEmpty()) {
         break;
       }
@@ -52,6 +60,9 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds) implements
       candidates = candidates.and(known);
       counters.narrowed(round.step(), file.stored(), before, candidates.count());
     }
+    if (!isLookedUp) {
+      candidates = lookUp(file, indexes, candidates, counters);
+    }
     List<Candidates.Residual> residuals = new ArrayList<>();
     for (int i = 0; i < byConjunct.length; i++) {
       if (!settles(byConjunct[i], candidates.possible())) {
@@ -59,6 +70,19 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds) implements
       }
     }
     return new Candidates(candidates.possible(), residuals);
+  }
+
+  private RowSelection lookUp(
+      ScanFile file, FileIndexes indexes, RowSelection candidates, ScanCounters counters) {
+    RoaringBitmap rows =
+        keys == null || candidates.isEmpty() ? null : keys.rows(indexes, candidates.count());
+    if (rows == null) {
+      return candidates;
+    }
+    RowSelection narrowed = candidates.and(RowSelection.atMost(rows));
+    counters.narrowed(
+        Step.Mechanism.KEY.step(), file.stored(), candidates.count(), narrowed.count());
+    return narrowed;
   }
 
   private void probe(

@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.Index;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.reader.key.WantedKeys;
 import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.Step;
 import dev.winnow.reader.query.Step.Mechanism;
@@ -57,6 +58,10 @@ public final class StepList {
       for (int i = 0; i < conjunct.leaves().size(); i++) {
         for (Step role : pruning.roles(conjunct.firstLeaf() + i)) {
           add(role, number);
+        }
+        WantedKeys keys = pruning.rowPruner().keys();
+        if (keys != null && keys.concerns(conjunct.leaves().get(i))) {
+          add(Mechanism.KEY.step(), number);
         }
         if (!conjunct.isRuntime() && narrowedKey.contains(conjunct.leaves().get(i).term())) {
           add(Mechanism.BUCKET.step(), number);

@@ -12,6 +12,7 @@ public record Step(Mechanism mechanism, @Nullable String indexName) implements S
     SEGMENT("Segment Filter"),
     CLUSTER("Cluster Filter"),
     BOUNDS("Bounds Filter"),
+    KEY("Key Lookup"),
     INDEX("Index Filter"),
     BITMAP("Bitmap Filter"),
     DICTIONARY("Dictionary Filter"),

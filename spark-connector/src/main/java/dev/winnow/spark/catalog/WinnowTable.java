@@ -108,6 +108,21 @@ public class WinnowTable
     return version.equals(base) ? moved : moved.withMergedSchema(schema());
   }
 
+  /** The table for a write with {@code delete_when}, whose rows have these columns. */
+  public WinnowTable taking(StructType feed) {
+    return new WinnowTable(name, place, version, base) {
+      @Override
+      public Column[] columns() {
+        return CatalogV2Util.structTypeToV2Columns(feed);
+      }
+
+      @Override
+      public StructType schema() {
+        return feed;
+      }
+    };
+  }
+
   WinnowTable at(UnaryOperator<TableVersion> travel) {
     return new WinnowTable(name, place, travel.apply(version));
   }

@@ -129,8 +129,7 @@ final class KeyProperties {
   static void requireUnchanged(TableVersion table, String stored) {
     String present = table.metadata().properties().getOrDefault(PrimaryKey.COLUMNS, "");
     if (!stored.equals(present)) {
-      throw new UnsupportedOperationException(
-          "primary_key: a table's primary key cannot change, and cannot be added or dropped; rewrite the table with REPLACE TABLE ... AS SELECT");
+      throw Property.fixedPrimaryKey();
     }
   }
 

@@ -67,6 +67,11 @@ public enum Property {
     return compareTo(INDEX_GRANULARITY) <= 0;
   }
 
+  public static UnsupportedOperationException fixedPrimaryKey() {
+    return new UnsupportedOperationException(
+        "primary_key: a table's primary key cannot change, and cannot be added or dropped; rewrite the table with REPLACE TABLE ... AS SELECT");
+  }
+
   IllegalArgumentException mistake(String problem, Object... arguments) {
     return new IllegalArgumentException(this + ": " + problem.formatted(arguments));
   }

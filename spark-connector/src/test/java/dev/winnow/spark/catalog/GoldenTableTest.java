@@ -54,7 +54,7 @@ class GoldenTableTest {
   void theFirstReleasesTableReadsLikeANewOne(boolean isArchived, @TempDir Path folder)
       throws IOException {
     if (isArchived) {
-      unpack(folder);
+      unpack("table-v1.zip", folder);
     }
     SharedCache.clear();
     SharedSpark.withSettings(
@@ -89,15 +89,45 @@ class GoldenTableTest {
         });
   }
 
+  /** How {@code golden/keyed-v1.zip} was made. */
+  private static void createKeyed() {
+    sql(
+        "CREATE TABLE %s (id INT, name STRING, seq INT, score INT, PRIMARY KEY (name, id)) TBLPROPERTIES (sequence_column = 'seq', tombstone_retention = '36500 days', bucket_count = 2, clustering_key = 'score', index_granularity = 32)",
+        TABLE);
+    sql("INSERT INTO %s SELECT id %% 500, 'n', id DIV 500, id * 7 %% 500 FROM range(600)", TABLE);
+    sql("INSERT INTO %s WITH (delete_when = 'id < 10') SELECT id, 'n', 5, 0 FROM range(20)", TABLE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theFirstReleasesKeysAndTombstonesStillCount(boolean isArchived, @TempDir Path folder)
+      throws IOException {
+    if (isArchived) {
+      unpack("keyed-v1.zip", folder);
+    }
+    SharedCache.clear();
+    SharedSpark.withSettings(
+        FolderFileSystem.settings("hdfs", folder),
+        () -> {
+          if (!isArchived) {
+            createKeyed();
+          }
+          assertThat(rowsRead("id = 333 AND name = \"n\"")).isBetween(1L, 32L);
+          sql("INSERT INTO %s SELECT id, 'n', 4, -1 FROM range(30)", TABLE);
+          assertThat(Tables.rows("SELECT count(*), min(id), count_if(score = -1) FROM %s", TABLE))
+              .isEqualTo("[490,10,10]");
+        });
+  }
+
   private static long rowsRead(String filter) {
     List<Row> steps =
         sql("CALL winnow.system.profile('SELECT score FROM %s WHERE %s')", TABLE, filter);
     return steps.get(steps.size() - 1).getAs("rows");
   }
 
-  private static void unpack(Path folder) throws IOException {
+  private static void unpack(String name, Path folder) throws IOException {
     try (ZipInputStream archive =
-        new ZipInputStream(GoldenTableTest.class.getResourceAsStream("/golden/table-v1.zip"))) {
+        new ZipInputStream(GoldenTableTest.class.getResourceAsStream("/golden/" + name))) {
       for (ZipEntry entry = archive.getNextEntry(); entry != null; entry = archive.getNextEntry()) {
         Path file = folder.resolve(entry.getName());
         Files.createDirectories(file.getParent());

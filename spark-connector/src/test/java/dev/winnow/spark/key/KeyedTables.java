@@ -4,7 +4,10 @@ import static dev.winnow.spark.SharedSpark.freshTable;
 import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
 
+import dev.winnow.spark.ddl.SqlText;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Makes and reads the tables of this package's tests. */
 final class KeyedTables {
@@ -24,6 +27,12 @@ final class KeyedTables {
         .map(row -> row.mkString(","))
         .sorted()
         .toList();
+  }
+
+  /** The rows that are left after each step of a query. */
+  static Map<String, Long> profile(String query) {
+    return sql("CALL winnow.system.profile(%s)", SqlText.string(query)).stream()
+        .collect(Collectors.toMap(row -> row.getAs("step"), row -> row.getAs("rows")));
   }
 
   /** The rows that the current snapshot inserted, replaced and deleted. */

@@ -11,7 +11,12 @@ import static dev.winnow.spark.key.KeyedTables.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.winnow.spark.SharedSpark;
+import dev.winnow.writer.key.DuplicateKeyException;
+import java.nio.file.Path;
+import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 
@@ -107,6 +112,36 @@ class UpsertTest {
   }
 
   @Test
+  void aFeedMayBringItsOwnColumnAndDeletesThatHaveOnlyAKey() throws Exception {
+    String table =
+        create("id INT PRIMARY KEY, seq INT, v STRING NOT NULL", "sequence_column = 'seq'");
+    String feed = "VALUES %s AS feed(id, seq, v, Op)";
+    String insert = "INSERT INTO %s WITH (delete_when = \"op = 'D'\") %s SELECT * FROM %s";
+    sql(insert, table, "", feed.formatted("(1, 1, 'a', 'I'), (2, 1, 'b', NULL), (3, 1, 'c', 'I')"));
+    sql(insert, table, "BY NAME", feed.formatted("(1, 2, NULL, 'D')"));
+    Dataset<Row> frame =
+        spark()
+            .sql(
+                "SELECT op, v, seq, id FROM "
+                    + feed.formatted("(2, 2, NULL, 'D'), (4, 1, 'd', 'I')"));
+    frame.writeTo(table).option("delete_when", "op = 'D'").append();
+    frame
+        .write()
+        .format("winnow")
+        .mode("append")
+        .option("delete_when", "op = 'D' OR id = 4")
+        .save(SharedSpark.location(table).toString());
+    assertThat(rows(table)).containsExactly("3,1,c");
+    assertThatThrownBy(() -> sql(insert, table, "", feed.formatted("(5, 1, NULL, 'I')")))
+        .hasMessageContaining("NULL in the NOT NULL column \"v\"");
+    assertThatThrownBy(() -> frame.writeTo(table).option("delete_when", "v IS NULL").append())
+        .hasMessageContaining("too many data columns");
+    Path folder = SharedSpark.location(table);
+    sql("DROP TABLE %s", table);
+    assertThat(folder).doesNotExist();
+  }
+
+  @Test
   void anOverwriteMeetsTheKeysThatItLeaves() {
     String table = freshTable();
     sql("CREATE TABLE %s (id INT PRIMARY KEY, part INT) USING winnow PARTITIONED BY (part)", table);
@@ -138,6 +173,27 @@ class UpsertTest {
         .hasMessageContaining("id");
     assertThatThrownBy(() -> sql("INSERT INTO %s VALUES (2, NULL)", table))
         .hasMessageContaining("seq");
+  }
+
+  @Test
+  void aSmallWriteLooksKeysUpWithNoJobAndALargeOneInTasks() {
+    String table = create("id BIGINT PRIMARY KEY", "bucket_count = 2");
+    String plain = create("id BIGINT", "distribution_key = 'id', bucket_count = 2");
+    String large = "INSERT INTO %s SELECT * FROM range(1100000)";
+    assertThat(jobs(large, table)).isEqualTo(jobs(large, plain) + 1);
+    assertThat(jobs("INSERT INTO %s " + UPDATE + " SELECT * FROM range(0, 1100000, 110)", table))
+        .isEqualTo(1);
+    assertThat(counts(table)).isEqualTo("0,10000,0");
+    assertThatThrownBy(() -> sql("INSERT INTO %s SELECT * FROM range(1099999, 2200000)", table))
+        .isInstanceOf(DuplicateKeyException.class)
+        .hasMessageContaining("(id = 1099999)");
+  }
+
+  private static int jobs(String statement, String table) {
+    DAGScheduler scheduler = spark().sparkContext().dagScheduler();
+    int before = scheduler.numTotalJobs();
+    sql(statement, table);
+    return scheduler.numTotalJobs() - before;
   }
 
   @Test

@@ -76,11 +76,11 @@ final class NewRows {
     summary.put(TableCommit.ROWS_INSERTED, Long.toString(added - replaced));
     summary.put(TableCommit.ROWS_REPLACED, Long.toString(replaced));
     summary.put(TableCommit.ROWS_DELETED, Long.toString(gone - replaced));
-    if (list.isEmpty() && !metadata.properties().containsKey(Tombstones.LIST)) {
-      return metadata;
+    if (metadata.properties().containsKey(Tombstones.LIST)
+        || (key != null && key.sequence() != null)) {
+      summary.put(Tombstones.LIST, list);
     }
-    summary.put(Tombstones.LIST, list);
-    return list.equals(metadata.properties().get(Tombstones.LIST))
+    return list.equals(metadata.properties().getOrDefault(Tombstones.LIST, ""))
         ? metadata
         : TableMetadata.buildFrom(metadata).setProperties(Map.of(Tombstones.LIST, list)).build();
   }

@@ -4,6 +4,7 @@ import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.Index;
 import dev.winnow.format.index.IndexManifest;
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.reader.parquet.DataFileReader;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * Builds indexes for data files that are already in a table. Each file gets one more sidecar, which
  * counts once it is committed; no data file changes, so readers and writers go on undisturbed.
  *
- * @param wanted the indexes to build wherever they are missing or damaged
+ * @param wanted the indexes to build wherever they are missing or damaged, as the key index always
+ *     is
  */
 public record LateIndexes(TableIndexes table, List<Index> wanted) implements Serializable {
   /** A sidecar that is written but not yet committed. */
@@ -30,17 +32,22 @@ public record LateIndexes(TableIndexes table, List<Index> wanted) implements Ser
   /** Reads only the columns that the file's missing indexes need. Null if none is missing. */
   public @Nullable Built build(StoredFile file) {
     List<Index> missing;
+    KeyIndex key = table.key();
     try (FileIndexes present = table.open(file)) {
       missing = wanted.stream().filter(present::needsBuilding).toList();
+      key = key != null && present.needsBuilding(key) ? key : null;
     }
-    if (missing.isEmpty()) {
+    if (missing.isEmpty() && key == null) {
       return null;
     }
     int[] rows = IntStream.range(0, file.rowCount()).toArray();
     String name = TableIndexes.newSidecarName();
     try (DataFileReader data = DataFileReader.open(table.storage(), file)) {
       SidecarWriter.build(
-              missing, table.granuleRows(), column -> data.column(column).read(rows, rows.length))
+              missing,
+              key,
+              table.granuleRows(),
+              column -> data.column(column).read(rows, rows.length))
           .write(table.storage(), table.folder() + name, file);
     }
     return new Built(file.location(), name);

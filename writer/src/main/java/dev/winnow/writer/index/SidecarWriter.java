@@ -18,6 +18,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Builds indexes of one data file from its columns, and writes them as one sidecar. */
 public final class SidecarWriter {
@@ -34,14 +35,12 @@ public final class SidecarWriter {
     Map<Integer, Vector> fields = new HashMap<>();
     addFields(schema.asStruct(), columns, fields);
     String location = indexes.ownSidecar(file);
-    Function<Term.Column, Vector> values =
-        column -> Objects.requireNonNull(fields.get(column.fieldId()));
-    IndexBuilder builder = build(indexes.all(), indexes.granuleRows(), values);
-    KeyIndex key = indexes.key();
-    if (key != null) {
-      builder.add(key, key.columns().stream().map(values).toList());
-    }
-    builder.write(indexes.storage(), location, file);
+    build(
+            indexes.all(),
+            indexes.key(),
+            indexes.granuleRows(),
+            column -> Objects.requireNonNull(fields.get(column.fieldId())))
+        .write(indexes.storage(), location, file);
     return location;
   }
 
@@ -58,7 +57,10 @@ public final class SidecarWriter {
 
   /** Takes one term at a time, so that only its inputs need be in memory. */
   static IndexBuilder build(
-      List<Index> indexes, int granuleRows, Function<Term.Column, Vector> columns) {
+      List<Index> indexes,
+      @Nullable KeyIndex key,
+      int granuleRows,
+      Function<Term.Column, Vector> columns) {
     IndexBuilder builder = new IndexBuilder(granuleRows);
     indexes.stream()
         .collect(Collectors.groupingBy(Index::term, LinkedHashMap::new, Collectors.toList()))
@@ -67,6 +69,9 @@ public final class SidecarWriter {
               List<Vector> inputs = term.inputs().stream().map(columns).toList();
               builder.add(onTerm, TermValues.of(term, inputs, granuleRows));
             });
+    if (key != null) {
+      builder.add(key, key.columns().stream().map(columns).toList());
+    }
     return builder;
   }
 }

@@ -20,7 +20,11 @@ import scala.collection.immutable.Seq;
 /** Offers each DDL statement to Winnow's syntaxes, and leaves the rest to the next parser. */
 public final class WinnowParser implements ParserInterface {
   private static final List<Syntax> SYNTAXES =
-      List.of(new CreateTableLike(), new CreateTableClauses(), new IndexStatements());
+      List.of(
+          new CreateTableLike(),
+          new CreateTableClauses(),
+          new AddPrimaryKey(),
+          new IndexStatements());
 
   /** Spares a query the lexer. */
   private static final Pattern MAY_BE_DDL =

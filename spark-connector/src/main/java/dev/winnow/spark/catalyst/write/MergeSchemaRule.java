@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalyst.write;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.write.ChangeFeed;
 import dev.winnow.spark.write.WriteOptions;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,8 +24,9 @@ import scala.PartialFunction;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * Points a write with {@code mergeSchema} at the table as it will be. This runs among the hint
- * rules, because the resolution that follows them refuses a column that the table lacks.
+ * Points a write with {@code mergeSchema} at the table as it will be, and one with {@code
+ * delete_when} at a table that takes its feed. This runs among the hint rules, because the
+ * resolution that follows them refuses a column that the table lacks.
  */
 public final class MergeSchemaRule extends Rule<LogicalPlan> {
   private final SparkSession spark;
@@ -63,21 +65,22 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
     return plan;
   }
 
-  /** Null unless the write asks for a merge, is to a Winnow table, and brings something new. */
+  /** Null unless the write has such an option, is to a Winnow table, and brings something new. */
   private @Nullable DataSourceV2Relation merged(
       LogicalPlan target, Map<String, String> writeOptions, LogicalPlan query, boolean isByName) {
     Map<String, String> options = new HashMap<>(writeOptions);
     if (target instanceof UnresolvedRelation name) {
       options.putAll(name.options().asCaseSensitiveMap());
     }
-    if (!new CaseInsensitiveStringMap(options).containsKey(WriteOptions.MERGE_SCHEMA)) {
+    CaseInsensitiveStringMap given = new CaseInsensitiveStringMap(options);
+    if (!given.containsKey(WriteOptions.MERGE_SCHEMA)
+        && !given.containsKey(WriteOptions.DELETE_WHEN)) {
       return null;
     }
     LogicalPlan resolved = resolve(target);
     resolved = resolved instanceof SubqueryAlias alias ? alias.child() : resolved;
     if (!(resolved instanceof DataSourceV2Relation relation
-        && relation.table() instanceof WinnowTable table
-        && WriteOptions.of(options).mergeSchema())) {
+        && relation.table() instanceof WinnowTable table)) {
       return null;
     }
     LogicalPlan rows = resolve(query);
@@ -85,8 +88,13 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
       return null;
     }
     StructType columns = table.schema();
-    WinnowTable merged =
-        table.withMergedSchema(isByName ? rows.schema() : byPosition(rows.schema(), columns));
+    StructType incoming = isByName ? rows.schema() : byPosition(rows.schema(), columns);
+    WriteOptions write = WriteOptions.of(options);
+    WinnowTable merged = write.mergeSchema() ? table.withMergedSchema(incoming) : table;
+    String deleteWhen = write.deleteWhen();
+    if (deleteWhen != null) {
+      merged = merged.taking(ChangeFeed.columns(merged.readVersion(), incoming, deleteWhen));
+    }
     return merged.schema().equals(columns)
         ? null
         : DataSourceV2Relation.create(

@@ -14,12 +14,14 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.V2ExpressionUtils;
+import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -52,6 +54,15 @@ public final class RowCondition {
 
   public static RowCondition parse(String sql) {
     return new RowCondition(rows -> functions.expr(sql), sql);
+  }
+
+  /** The first part of each name in a condition. */
+  public static List<String> names(String sql) {
+    Expression parsed = CatalystSqlParser$.MODULE$.parseExpression(sql);
+    return CollectionConverters.asJava(parsed.collectLeaves()).stream()
+        .filter(UnresolvedAttribute.class::isInstance)
+        .map(name -> ((UnresolvedAttribute) name).nameParts().head())
+        .toList();
   }
 
   /** Whether {@link #of} takes these predicates. */
