@@ -29,10 +29,13 @@ class BenchmarkIT {
 
   @Test
   void everyEngineAgreesOnTheClickstreamAndKeepsItsTables() {
-    String workload = "events --rows 40000 --engines winnow,winnow-path,winnow-dataframe,parquet";
+    String workload = "events --rows 40000 --engines winnow,parquet";
     assertThat(run(workload)).contains("| key_join ", "same answers");
-    assertThat(run(workload + ",iceberg,delta --queries key_group --reload winnow"))
-        .contains("Loaded earlier: winnow-path, winnow-dataframe, parquet", "same answers");
+    assertThat(
+            run(
+                workload
+                    + ",winnow-path,winnow-dataframe,iceberg,delta --queries key_group --reload winnow"))
+        .contains("Loaded earlier: parquet, winnow-path, winnow-dataframe", "same answers");
   }
 
   @Test

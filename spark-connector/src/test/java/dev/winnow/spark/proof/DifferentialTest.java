@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.winnow.spark.Answer;
 import dev.winnow.spark.proof.RandomQueries.Query;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -20,6 +21,15 @@ class DifferentialTest {
   private static final long FIRST_SEED = Long.getLong("seed", 1);
   private static final int TABLES = Integer.getInteger("tables", 8);
   private static final int QUERIES_FOR_EACH_TABLE = 40;
+
+  /** Compiling and distributing a query over so few rows costs more than running it. */
+  private static final Map<String, String> QUICK_REFERENCE =
+      Map.of(
+          "spark.sql.codegen.factoryMode", "NO_CODEGEN",
+          "spark.sql.codegen.wholeStage", "false",
+          "spark.sql.adaptive.enabled", "false",
+          "spark.sql.shuffle.partitions", "1",
+          "spark.sql.files.minPartitionNum", "1");
 
   @TestFactory
   Stream<DynamicTest> randomQueriesGiveTheAnswersOfUnprunedParquet() {
@@ -66,11 +76,19 @@ class DifferentialTest {
 
   private static void compare(TwinTables tables, boolean ansi) {
     RandomQueries queries = tables.finish(ansi);
-    for (int i = 0; i < QUERIES_FOR_EACH_TABLE; i++) {
-      Query query = queries.draw();
-      Answer expected = answer(tables.onParquet(query.text()), query.ordered());
-      answer(tables.onWinnow(query.text()), query.ordered()).assertEqualTo(expected, query.text());
-    }
+    Map<Query, Answer> expected = new LinkedHashMap<>();
+    withSettings(
+        QUICK_REFERENCE,
+        () -> {
+          while (expected.size() < QUERIES_FOR_EACH_TABLE) {
+            expected.computeIfAbsent(
+                queries.draw(), query -> answer(tables.onParquet(query.text()), query.ordered()));
+          }
+        });
+    expected.forEach(
+        (query, answer) ->
+            answer(tables.onWinnow(query.text()), query.ordered())
+                .assertEqualTo(answer, query.text()));
   }
 
   private static Answer answer(String query, boolean ordered) {

@@ -13,6 +13,7 @@ final class RandomLayout {
   private final List<Field> fields;
   private final List<Field> keys = new ArrayList<>();
   private final List<Field> distributionKey = new ArrayList<>();
+  private boolean hasPrimaryKey;
 
   RandomLayout(Dice dice, List<Field> fields) {
     this.dice = dice;
@@ -26,6 +27,11 @@ final class RandomLayout {
 
   List<Field> distributionKey() {
     return distributionKey;
+  }
+
+  /** A primary key is the distribution key and {@code id}. */
+  boolean hasPrimaryKey() {
+    return hasPrimaryKey;
   }
 
   String partitioning() {
@@ -60,7 +66,17 @@ final class RandomLayout {
     properties.add(property("index_granularity", dice.of(16, 64, 128, 1024)));
     properties.add(
         property("compression", dice.of("zstd", "zstd", "snappy", "gzip", "uncompressed")));
-    if (dice.oneIn(2)) {
+    hasPrimaryKey = dice.oneIn(4);
+    if (hasPrimaryKey) {
+      distributionKey.addAll(
+          choose(2, f -> f.kind().isExact() && f.shape() == Shape.PLAIN && f.nullPercent() == 0));
+      properties.add(distribution());
+      properties.add(
+          property(
+              "primary_key",
+              distributionKey.stream().map(f -> f.name() + ",").collect(joining()) + "id"));
+      properties.add(property("on_conflict", "update"));
+    } else if (dice.oneIn(2)) {
       distributionKey.addAll(choose(2, f -> f.kind().isExact()));
       properties.add(distribution());
     }

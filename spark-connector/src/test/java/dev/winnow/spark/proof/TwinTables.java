@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.commons.io.FileUtils;
 
 /** A random Winnow table and a Parquet table, taken through the same random changes. */
@@ -71,7 +72,7 @@ final class TwinTables {
   /** A feature that changes a table adds its statement here. */
   void change() {
     Field field = dice.pick(fields);
-    switch (dice.below(16)) {
+    switch (dice.below(14)) {
       case 0 -> {
         RandomLayout.Index index = layout.index();
         run("CREATE INDEX i%d ON %s USING %s (%s)", names++, winnow, index.kind(), index.term());
@@ -89,15 +90,18 @@ final class TwinTables {
               .ifPresent(this::widen);
       case 4 -> dropAndAddAgain(field);
       case 5 -> changeBitmaps(field);
-      case 6, 7 -> delete(field);
+      case 6 -> delete();
+      case 7, 11 -> update(field);
+      case 10, 12 -> merge();
       case 8 -> overwrite();
       case 9 -> damageIndexFile();
-      case 12, 13 -> update(field);
-      case 14, 15 -> merge();
       default -> insert();
     }
     if (!dice.oneIn(3)) {
       insert();
+    }
+    if (layout.hasPrimaryKey()) {
+      upsert();
     }
   }
 
@@ -138,59 +142,50 @@ final class TwinTables {
     rows += count;
   }
 
-  private String condition(Field field) {
-    int first = dice.below(rows);
-    String condition = "id BETWEEN %d AND %d".formatted(first, first + dice.of(0, 30, 900));
-    if (field.canBeKey() && !field.kind().is(Kind.CHAR, Kind.COLLATED)) {
-      condition += " OR " + field.term() + dice.of(" IS NULL", " = " + field.constant(dice));
-    }
-    return condition;
+  private void upsert() {
+    String condition = "id %% %d = 0".formatted(dice.of(2, 9, 500));
+    rewriteParquet(changedWhere(condition, this::otherValue));
+    run("INSERT INTO %s SELECT * FROM %s WHERE %s", winnow, parquet, condition);
   }
 
-  private void update(Field tested) {
-    String condition = condition(tested);
-    Field field = dice.pick(fields);
-    String value = shifted(field.generator());
-    run("UPDATE %s SET %s = %s WHERE %s", winnow, field.name(), value, condition);
-    String before = parquet;
-    String values =
-        fields.stream()
-            .map(each -> each.equals(field) ? value : each.name())
-            .collect(joining(", "));
-    rewriteParquet(
-        "SELECT * FROM %s WHERE (%s) IS NOT TRUE".formatted(before, condition),
-        "SELECT id, %s FROM %s WHERE %s".formatted(values, before, condition));
+  /** A query for all rows, with new values in those that match. */
+  private String changedWhere(String condition, Function<Field, String> newValue) {
+    return "SELECT id, %s FROM %s WHERE %s UNION ALL SELECT * FROM %2$s WHERE (%3$s) IS NOT TRUE"
+        .formatted(fields.stream().map(newValue).collect(joining(", ")), parquet, condition);
   }
 
-  /** Replaces, deletes and brings back rows among every so many ids. */
-  private void merge() {
-    String source =
-        "SELECT id, %s FROM range(%d, %d, %d)"
-            .formatted(
-                fields.stream()
-                    .map(field -> shifted(field.generator()) + " AS " + field.name())
-                    .collect(joining(", ")),
-                dice.below(rows),
-                rows,
-                dice.of(1, 7, 500));
-    run(
-        "MERGE INTO %s t USING (%s) s ON t.id = s.id WHEN MATCHED AND t.id %% 5 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
-        winnow, source);
-    rewriteParquet(
-        "SELECT * FROM %s ANTI JOIN (%s) USING (id)".formatted(parquet, source),
-        "SELECT * FROM (%s) s ANTI JOIN %s t ON t.id = s.id AND t.id %% 5 = 0"
-            .formatted(source, parquet));
+  /** Another value of the field's type, unless it is part of the primary key. */
+  private String otherValue(Field field) {
+    return layout.hasPrimaryKey() && layout.distributionKey().contains(field)
+        ? field.name()
+        : field.renamed("other" + names++).generator();
   }
 
-  /** Another row's value. */
-  private static String shifted(String generator) {
-    return generator.replaceAll("\\bid\\b", "(id + 1)");
-  }
-
-  private void delete(Field field) {
-    String condition = condition(field);
+  private void delete() {
+    String condition = "id > 0 AND " + new RandomFilters(dice, fields).draw();
     run("DELETE FROM %s WHERE %s", winnow, condition);
     rewriteParquet("SELECT * FROM " + parquet + " WHERE (" + condition + ") IS NOT TRUE");
+  }
+
+  private void update(Field field) {
+    String condition = new RandomFilters(dice, fields).draw();
+    String value = otherValue(field);
+    run("UPDATE %s SET %s = %s WHERE %s", winnow, field.name(), value, condition);
+    rewriteParquet(changedWhere(condition, other -> other.equals(field) ? value : other.name()));
+  }
+
+  private void merge() {
+    int step = dice.of(2, 9, 500);
+    rewriteParquet(changedWhere("id % " + step + " = 0", this::otherValue));
+    sql("INSERT INTO %s SELECT id, %s FROM range(%d, %d)", parquet, values(), rows, rows + 50);
+    run(
+        "MERGE INTO %s t USING (SELECT * FROM %s WHERE id %% %d < 2 OR id >= %d) s ON t.id = s.id"
+            + " WHEN MATCHED AND s.id %% %3$d = 1 THEN DELETE"
+            + " WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
+        winnow, parquet, step, rows);
+    rewriteParquet(
+        "SELECT * FROM %s WHERE id %% %d <> 1 OR id >= %d".formatted(parquet, step, rows));
+    rows += 50;
   }
 
   private void overwrite() {
@@ -255,13 +250,11 @@ final class TwinTables {
     rewriteParquet("SELECT * FROM " + parquet);
   }
 
-  private void rewriteParquet(String... queries) {
+  private void rewriteParquet(String query) {
     String before = parquet;
     parquet = freshSessionTable();
     sql("CREATE TABLE %s (%s) USING parquet", parquet, columns());
-    for (String query : queries) {
-      sql("INSERT INTO %s %s", parquet, query);
-    }
+    sql("INSERT INTO %s %s", parquet, query);
     sql("DROP TABLE %s", before);
   }
 
