@@ -123,6 +123,14 @@ public class WinnowTable
     };
   }
 
+  /** A view can bring a table that was read with time travel to a statement that changes it. */
+  public void requireChangeable() {
+    if (version.isPast()) {
+      throw new IllegalArgumentException(
+          "Cannot change an earlier snapshot of " + name + "; name the table without time travel");
+    }
+  }
+
   WinnowTable at(UnaryOperator<TableVersion> travel) {
     return new WinnowTable(name, place, travel.apply(version));
   }
@@ -213,6 +221,7 @@ public class WinnowTable
 
   @Override
   public void deleteWhere(Predicate[] predicates) {
+    requireChangeable();
     RowDeletion.delete(stored(), predicates);
   }
 

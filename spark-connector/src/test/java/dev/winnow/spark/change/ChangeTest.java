@@ -265,6 +265,10 @@ class ChangeTest {
         .table(t)
         .createOrReplaceTempView("earlier");
     assertThatThrownBy(() -> sql("DELETE FROM earlier")).hasMessageContaining("earlier snapshot");
+    sql("CREATE OR REPLACE TEMP VIEW earlier AS SELECT * FROM %s VERSION AS OF %s", t, first);
+    assertThatThrownBy(() -> sql("DELETE FROM earlier")).hasMessageContaining("earlier snapshot");
+    assertThatThrownBy(() -> sql("UPDATE earlier SET v = 'x'"))
+        .hasMessageContaining("the Winnow table itself");
     assertThat(rows("SELECT id FROM %s", t)).isEqualTo("[2] [3]");
   }
 }

@@ -139,6 +139,21 @@ class MergeTest {
   }
 
   @Test
+  void aSequenceColumnNeitherSettlesACollisionNorStopsAnUpdate() {
+    String t =
+        table(
+            "id BIGINT, v INT",
+            "TBLPROPERTIES (primary_key = 'id', sequence_column = 'v', bucket_count = 1)",
+            "VALUES (1, 5), (2, 9)");
+    assertThatThrownBy(() -> sql("UPDATE %s SET id = 1 WHERE id = 2", t))
+        .isInstanceOf(DuplicateKeyException.class);
+    assertThatThrownBy(() -> merge(t, "(7, 1), (7, 2)", UPSERT))
+        .isInstanceOf(DuplicateKeyException.class);
+    merge(t, "(1, 3)", UPSERT);
+    assertThat(rows("SELECT * FROM %s", t)).isEqualTo("[1,3] [2,9]");
+  }
+
+  @Test
   void theSourceIsComputedOnceAndThenFreed() {
     String t = table("id BIGINT, v STRING", "", "SELECT id, 'old' FROM range(2000)");
     int kept = spark().sparkContext().getPersistentRDDs().size();

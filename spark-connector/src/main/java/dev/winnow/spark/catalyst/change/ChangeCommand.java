@@ -46,12 +46,7 @@ public final class ChangeCommand extends LogicalPlan implements RunnableCommand 
     SparkSession spark = (SparkSession) session;
     Statement statement = Statement.of(ComputeCurrentTime.apply(command));
     WinnowTable table = statement.table();
-    if (table.readVersion().isPast()) {
-      throw new IllegalArgumentException(
-          "Cannot change an earlier snapshot of "
-              + table.name()
-              + "; name the table without time travel");
-    }
+    table.requireChangeable();
     Retries.run(table, latest -> attempt(spark, statement, latest));
     refreshCaches(spark, statement.target());
     return Seqs.of(List.of());

@@ -59,7 +59,7 @@ final class ChangeQuery implements ChangeRows {
     return statement.source() == null ? scanOf(plan) : null;
   }
 
-  private static @Nullable WinnowScan scanOf(LogicalPlan node) {
+  static @Nullable WinnowScan scanOf(LogicalPlan node) {
     return node instanceof DataSourceV2ScanRelation relation
             && relation.scan() instanceof WinnowScan scan
         ? scan

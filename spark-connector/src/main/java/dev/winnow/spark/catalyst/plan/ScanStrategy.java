@@ -4,6 +4,7 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.reader.query.Query;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.change.RefusalStrategy;
 import dev.winnow.spark.catalyst.join.DimensionFilters;
 import dev.winnow.spark.catalyst.join.JoinStrategy;
 import dev.winnow.spark.scan.WinnowScan;
@@ -43,7 +44,7 @@ public final class ScanStrategy extends SparkStrategy {
     synchronized (methods) {
       if (!methods.extraStrategies().contains(INSTANCE)) {
         List<SparkStrategy> strategies = new ArrayList<>(asJava(methods.extraStrategies()));
-        strategies.addAll(List.of(JoinStrategy.INSTANCE, INSTANCE));
+        strategies.addAll(List.of(RefusalStrategy.INSTANCE, JoinStrategy.INSTANCE, INSTANCE));
         List<Rule<LogicalPlan>> rules = new ArrayList<>(asJava(methods.extraOptimizations()));
         rules.add(DimensionFilters.INSTANCE);
         methods.extraOptimizations_$eq(Seqs.of(rules));
