@@ -4,7 +4,9 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.io.Storage;
+import dev.winnow.format.layout.DataFileName;
 import dev.winnow.reader.aggregate.IndexAnswer;
+import dev.winnow.reader.data.RowStorage;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.prune.Candidates;
 import dev.winnow.reader.prune.Granules;
@@ -25,7 +27,7 @@ final class FilePlanner {
   /** Bitmaps count this many rows in the time that one page takes. */
   private static final int BITMAP_ROWS_A_PAGE = 8192;
 
-  private static final int PAGES_TO_OPEN_A_FILE = 2;
+  static final int PAGES_TO_OPEN_A_FILE = 2;
 
   private final ScanSpec spec;
   private final ScanCounters counters;
@@ -63,7 +65,7 @@ final class FilePlanner {
       int known = certain.getCardinality();
       double share = Selectivity.of(open, entry);
       long likely = known + Math.round(Math.ceil((rows - known) * share));
-      long pages = otherWork + pages(granules(toRead, file), open);
+      long pages = otherWork + pages(entry, file, toRead, open);
       return planned(entry, file, candidates, rows, known, likely, pages);
     }
   }
@@ -74,7 +76,7 @@ final class FilePlanner {
     boolean isOpen = RowPruner.needsProbes(file);
     List<Filter> open = isOpen ? spec.query().filter().conjuncts() : List.of();
     long likely = Math.round(Math.ceil(rows * Selectivity.of(open, entry)));
-    long pages = pages(rows / file.granuleRows() + 1, open);
+    long pages = pages(entry, file, RoaringBitmap.bitmapOfRange(0, rows), open);
     return planned(entry, file, null, rows, isOpen ? 0 : rows, likely, pages);
   }
 
@@ -97,7 +99,7 @@ final class FilePlanner {
         pages);
   }
 
-  private long pages(long granules, List<Filter> open) {
+  private long pages(FileEntry entry, ScanFile file, RoaringBitmap rows, List<Filter> open) {
     List<Term.Column> onlyFiltered =
         open.stream()
             .flatMap(Filter::leaves)
@@ -107,7 +109,10 @@ final class FilePlanner {
             .toList();
     // A top-N reads its other columns for a few rows only.
     int others = spec.query().order().isEmpty() ? resultColumns : 1;
-    long pages = granules * (leafColumns(onlyFiltered) + others);
+    long pages = granules(rows, file) * (leafColumns(onlyFiltered) + others);
+    if (pages > 0 && DataFileName.isRowFile(file.stored().location())) {
+      pages = RowStorage.pages(entry, rows);
+    }
     return pages == 0 ? 0 : pages + PAGES_TO_OPEN_A_FILE;
   }
 

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,7 @@ public final class ScanPlan {
   private final Query query;
   private final Pruning pruning;
   private final FilePruner filePruner;
+  private final StorageChoice choice;
   private final ScanSpec spec;
   private final ScanCounters counters = new ScanCounters();
   private final List<FileEntry> live;
@@ -61,9 +63,11 @@ public final class ScanPlan {
     indexes = TableIndexes.of(table);
     pruning = new Pruning(table, indexes, query);
     filePruner = new FilePruner(table, query, pruning);
-    spec = new ScanSpec(table.storage(), query, pruning.rowPruner());
+
     live = LiveFiles.of(table);
     files = keepNeeded(plan(survivors()));
+    choice = StorageChoice.of(table, files);
+    spec = new ScanSpec(table.storage(), query, pruning.rowPruner(), choice.rowSidecars());
     estimates = new Estimates(table, query, files);
   }
 
@@ -100,7 +104,9 @@ public final class ScanPlan {
         survivors.size() <= (isLocal ? MAX_LOCAL_PROBES : MAX_REMOTE_PROBES)
             && survivors.stream().mapToLong(s -> s.file().stored().rowCount()).sum()
                 <= MAX_PROBED_ROWS;
-    FilePlanner planner = new FilePlanner(spec, counters);
+    FilePlanner planner =
+        new FilePlanner(
+            new ScanSpec(table.storage(), query, pruning.rowPruner(), Map.of()), counters);
     return survivors.stream()
         .map(s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file()))
         .flatMap(Stream::ofNullable)
@@ -168,6 +174,11 @@ public final class ScanPlan {
       }
     }
     return false;
+  }
+
+  /** Whether the scan reads "row" or "column" storage; null if the table has only columns. */
+  public @Nullable String storageForm() {
+    return choice.label();
   }
 
   /** How large the result and the work are. */

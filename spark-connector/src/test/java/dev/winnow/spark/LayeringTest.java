@@ -35,7 +35,7 @@ class LayeringTest {
         .layer("format")
         .definedBy("dev.winnow.format..")
         .layer("reader")
-        .definedBy("dev.winnow.reader..")
+        .definedBy("dev.winnow.reader..", "dev.winnow.api..")
         .layer("writer")
         .definedBy("dev.winnow.writer..")
         .layer("spark")

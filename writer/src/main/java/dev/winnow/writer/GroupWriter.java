@@ -1,8 +1,6 @@
 package dev.winnow.writer;
 
-import dev.winnow.format.filter.Term;
 import dev.winnow.format.layout.DataFileName;
-import dev.winnow.format.parquet.Codec;
 import dev.winnow.format.vector.RowSorter;
 import dev.winnow.format.vector.SortKey;
 import dev.winnow.format.vector.StructVector;
@@ -12,13 +10,10 @@ import dev.winnow.writer.batch.RowSizes;
 import dev.winnow.writer.cut.Cuts;
 import dev.winnow.writer.cut.FileKeys;
 import dev.winnow.writer.index.SidecarWriter;
-import dev.winnow.writer.parquet.DataFileOptions;
-import dev.winnow.writer.parquet.DataFileWriter;
 import dev.winnow.writer.parquet.WrittenFile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -30,7 +25,7 @@ final class GroupWriter {
   private final FileKeys keys;
   private final ColumnEncoder encoder;
   private final FileSizes fileSizes;
-  private final DataFileOptions options;
+  private final DataWriter data;
   private final List<DataFile> files = new ArrayList<>();
   private final List<String> begun = new ArrayList<>();
 
@@ -39,13 +34,7 @@ final class GroupWriter {
     this.keys = plan.keys();
     this.encoder = new ColumnEncoder(plan.settings());
     this.fileSizes = new FileSizes(plan.settings());
-    this.options =
-        new DataFileOptions(
-            plan.layout().granularity(),
-            Codec.named(plan.settings().compression()),
-            plan.layout().keyColumns().stream()
-                .map(Term.Column::fieldId)
-                .collect(Collectors.toSet()));
+    this.data = new DataWriter(plan);
   }
 
   List<DataFile> files() {
@@ -98,16 +87,17 @@ final class GroupWriter {
       Vector encoded = encoder.encode(plan.schema().columns().get(i), rows.fields().get(i));
       columns.add(sortKeys.isEmpty() ? encoded : encoded.take(order, order.length));
     }
-    String location = plan.location() + "/data/" + DataFileName.create(plan.layout().id(), bucket);
+    FileFormat format = plan.layout().orientation().dataFormat();
+    String location =
+        plan.location() + "/data/" + DataFileName.create(plan.layout().id(), bucket, format);
     begun.add(location);
-    WrittenFile written =
-        DataFileWriter.write(plan.storage(), location, plan.schema(), columns, options);
+    WrittenFile written = data.write(location, columns);
     SidecarWriter.write(plan.indexes(), written.file(), plan.schema(), columns);
     fileSizes.observe(RowSizes.total(rows), written.file().size());
     files.add(
         DataFiles.builder(plan.spec())
             .withPath(location)
-            .withFormat(FileFormat.PARQUET)
+            .withFormat(format)
             .withPartition(partition)
             .withFileSizeInBytes(written.file().size())
             .withMetrics(written.metrics())

@@ -5,6 +5,7 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.table.TableSettings;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
@@ -82,10 +83,14 @@ public record WritePlan(
     return new FileKeys(schema, spec, layout);
   }
 
-  /** Deletes a data file that no commit has added, and its sidecar. */
+  /** Deletes a data file that no commit has added, and its sidecars. */
   public void deleteFile(String dataLocation) {
     storage.delete(dataLocation);
-    storage.delete(indexes.ownSidecar(new StoredFile(dataLocation, 0, 0)));
+    StoredFile file = new StoredFile(dataLocation, 0, 0);
+    storage.delete(indexes.ownSidecar(file));
+    if (layout.orientation() == Orientation.HYBRID) {
+      storage.delete(indexes.rowSidecar(file));
+    }
   }
 
   /** Deletes such files without hiding the failure that made them needless. */

@@ -34,7 +34,7 @@ public final class TableIndexes implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private static final String FOLDER = "/_winnow/";
-  private static final String DATA_SUFFIX = ".parquet";
+  private static final String ROWS_SUFFIX = ".rows";
   private static final String SIDECAR_SUFFIX = ".index";
 
   private static final Cache<TableVersion, TableIndexes> BY_VERSION =
@@ -127,8 +127,17 @@ public final class TableIndexes implements Serializable {
 
   /** The location of the sidecar that is written with a data file. */
   public String ownSidecar(StoredFile file) {
+    return stem(file) + SIDECAR_SUFFIX;
+  }
+
+  /** The location of the copy of a data file's rows, which hybrid storage writes with it. */
+  public String rowSidecar(StoredFile file) {
+    return stem(file) + ROWS_SUFFIX;
+  }
+
+  private String stem(StoredFile file) {
     String name = file.name();
-    return folder + name.substring(0, name.length() - DATA_SUFFIX.length()) + SIDECAR_SUFFIX;
+    return folder + name.substring(0, name.lastIndexOf('.'));
   }
 
   /** A name in the folder, for a sidecar that is built after its data file. */

@@ -21,7 +21,8 @@ public record Layout(
     int bucketCount,
     List<SortColumn> clusteringKey,
     List<Term.Column> segmentKey,
-    int granularity)
+    int granularity,
+    Orientation orientation)
     implements Serializable {
   public static final int DEFAULT_BUCKET_COUNT = 16;
   public static final int DEFAULT_GRANULARITY = 1024;
@@ -35,6 +36,24 @@ public record Layout(
     bucketCount = distributionKey.isEmpty() ? 1 : bucketCount;
     clusteringKey = List.copyOf(clusteringKey);
     segmentKey = List.copyOf(segmentKey);
+  }
+
+  /** A layout of column storage. */
+  public Layout(
+      int id,
+      List<Term.Column> distributionKey,
+      int bucketCount,
+      List<SortColumn> clusteringKey,
+      List<Term.Column> segmentKey,
+      int granularity) {
+    this(
+        id,
+        distributionKey,
+        bucketCount,
+        clusteringKey,
+        segmentKey,
+        granularity,
+        Orientation.COLUMN);
   }
 
   /** The columns of all keys. */
@@ -61,6 +80,7 @@ public record Layout(
             .map(key -> new SortColumn(current.apply(key.column()), key.descending()))
             .toList(),
         segmentKey.stream().map(current).toList(),
-        granularity);
+        granularity,
+        orientation);
   }
 }

@@ -34,7 +34,8 @@ public final class Layouts {
               layout.required("bucket-count").asInt(),
               clustering,
               columns(layout.required("segment-key"), schema),
-              layout.required("granularity").asInt()));
+              layout.required("granularity").asInt(),
+              orientation(layout.path("orientation").asText("column"))));
     }
     return List.copyOf(layouts);
   }
@@ -53,7 +54,15 @@ public final class Layouts {
     ArrayNode segment = added.putArray("segment-key");
     layout.segmentKey().forEach(key -> add(segment, key));
     added.put("granularity", layout.granularity());
+    if (layout.orientation() != Orientation.COLUMN) {
+      added.put("orientation", layout.orientation().toString());
+    }
     return layouts.toString();
+  }
+
+  private static Orientation orientation(String name) {
+    return Objects.requireNonNull(
+        Orientation.named(name), () -> PROPERTY + " has the unknown orientation " + name);
   }
 
   private static ArrayNode array(Map<String, String> properties) {

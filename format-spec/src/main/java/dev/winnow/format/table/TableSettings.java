@@ -1,5 +1,6 @@
 package dev.winnow.format.table;
 
+import dev.winnow.format.layout.Orientation;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Locale;
@@ -59,6 +60,13 @@ public record TableSettings(
             : automatic(schema, field -> field.type().isPrimitiveType()),
         size != null ? Long.parseLong(size) : DEFAULT_TARGET_FILE_SIZE,
         properties.getOrDefault(COMPRESSION, DEFAULT_COMPRESSION).toLowerCase(Locale.ROOT));
+  }
+
+  /** Row storage has neither bitmaps nor dictionaries. */
+  TableSettings under(Orientation orientation) {
+    return orientation == Orientation.ROW
+        ? new TableSettings(Map.of(), Map.of(), targetFileSize, compression)
+        : this;
   }
 
   public Mode bitmap(int fieldId) {

@@ -56,7 +56,7 @@ public final class TableVersion {
     this.snapshot = snapshot;
     this.layouts = Layouts.parse(metadata.properties(), schema);
     this.layout = newestThatFits();
-    this.settings = TableSettings.of(schema, settings);
+    this.settings = TableSettings.of(schema, settings).under(layout.orientation());
     this.primaryKey = PrimaryKey.of(schema, settings);
   }
 

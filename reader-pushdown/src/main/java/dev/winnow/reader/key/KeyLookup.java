@@ -10,6 +10,8 @@ import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.BucketHash;
 import dev.winnow.format.value.Value;
+import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.data.RowStorage;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import java.util.ArrayList;
@@ -21,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the live row of a key in one version of a table. Thread-safe; keep it with the version. */
 public final class KeyLookup {
-  /** Where a row is stored. */
-  public record Address(FileEntry file, int position) {}
+  /** A row of a file: some of its columns, as vectors, and its place in those. */
+  public record Found(FileEntry file, int position, List<Vector> columns, int row) {}
 
-  private record Candidate(FileEntry entry, KeyFile file) {}
+  private record Candidate(FileEntry entry, KeyFile file, @Nullable String rowSidecar) {}
 
   /** The files of one layout, by bucket. Those of other engines have no layout, and one bucket. */
   private record Group(Layout layout, Map<Integer, List<Candidate>> buckets) {}
@@ -55,7 +57,9 @@ public final class KeyLookup {
           .buckets()
           .computeIfAbsent(
               name != null && isPlaced ? name.bucket() : 0, bucket -> new ArrayList<>())
-          .add(new Candidate(entry, KeyFile.of(entry, key, indexes)));
+          .add(
+              new Candidate(
+                  entry, KeyFile.of(entry, key, indexes), RowStorage.sidecarOf(table, entry)));
     }
     this.groups = List.copyOf(byLayout.values());
   }
@@ -71,22 +75,30 @@ public final class KeyLookup {
    *
    * @param values one for each of {@link PrimaryKey#columns()}, in the form of its type
    */
-  public @Nullable Address find(List<Value> values) {
+  public @Nullable Found find(List<Value> values) {
+    return find(values, List.of());
+  }
+
+  /** The same with more columns of the row, which come in the read that confirms the key. */
+  public @Nullable Found find(List<Value> values, List<Term.Column> others) {
+    List<Term.Column> read = new ArrayList<>(others);
+    read.addAll(key.columns());
     Keys wanted = Keys.of(key.columns(), List.of(values));
     KeySearch search = new KeySearch(storage, key, wanted);
-    RowFetcher fetcher = new RowFetcher(storage, key.columns());
-    List<Address> found = new ArrayList<>(1);
+    RowFetcher fetcher = new RowFetcher(storage, read);
+    List<Found> found = new ArrayList<>(1);
     for (Group group : groups) {
       for (Candidate candidate :
           group.buckets().getOrDefault(bucket(group.layout(), values), List.of())) {
         fetcher.fetch(
             candidate.entry().stored(),
+            RowStorage.favoursRows(read) ? candidate.rowSidecar() : null,
             search.candidates(candidate.file()),
             (positions, columns) -> {
-              Keys stored = new Keys(columns);
+              Keys stored = new Keys(columns.subList(others.size(), columns.size()));
               for (int row = 0; row < positions.length; row++) {
                 if (wanted.isSame(0, stored, row)) {
-                  found.add(new Address(candidate.entry(), positions[row]));
+                  found.add(new Found(candidate.entry(), positions[row], columns, row));
                 }
               }
             });

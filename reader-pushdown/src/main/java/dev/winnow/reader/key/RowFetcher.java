@@ -4,11 +4,12 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.vector.Vector;
-import dev.winnow.reader.parquet.ColumnReader;
-import dev.winnow.reader.parquet.DataFileReader;
+import dev.winnow.reader.data.DataReader;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -18,29 +19,35 @@ public record RowFetcher(Storage storage, List<Term.Column> columns) {
 
   /** Hands over the positions of each batch, in ascending order, with a vector for each column. */
   public void fetch(StoredFile file, RoaringBitmap rows, BiConsumer<int[], List<Vector>> consumer) {
+    fetch(file, null, rows, consumer);
+  }
+
+  /** The same from the file's row sidecar, if one is given. */
+  void fetch(
+      StoredFile file,
+      @Nullable String rowSidecar,
+      RoaringBitmap rows,
+      BiConsumer<int[], List<Vector>> consumer) {
     if (rows.isEmpty()) {
       return;
     }
-    try (DataFileReader data = DataFileReader.open(storage, file)) {
-      List<ColumnReader> readers = columns.stream().map(data::column).toList();
+    try (DataReader data = new DataReader(storage, file, rowSidecar)) {
       int[] buffer = new int[Math.min(BATCH_ROWS, rows.getCardinality())];
       for (BatchIterator positions = rows.getBatchIterator(); positions.hasNext(); ) {
         int count = positions.nextBatch(buffer);
         for (int start = 0; start < count; ) {
-          int[] batch = fitting(readers, Arrays.copyOfRange(buffer, start, count));
-          consumer.accept(
-              batch, readers.stream().map(reader -> reader.read(batch, batch.length)).toList());
+          int[] batch = fitting(data, Arrays.copyOfRange(buffer, start, count));
+          List<Vector> vectors = new ArrayList<>(columns.size());
+          columns.forEach(column -> vectors.add(data.read(column, batch, batch.length)));
+          consumer.accept(batch, vectors);
           start += batch.length;
         }
       }
     }
   }
 
-  private static int[] fitting(List<ColumnReader> readers, int[] rows) {
-    int count = rows.length;
-    for (ColumnReader reader : readers) {
-      count = reader.fit(rows, count);
-    }
+  private int[] fitting(DataReader data, int[] rows) {
+    int count = data.fit(columns, rows, rows.length);
     return count == rows.length ? rows : Arrays.copyOf(rows, count);
   }
 }

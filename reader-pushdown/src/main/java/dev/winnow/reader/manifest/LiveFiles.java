@@ -2,6 +2,7 @@ package dev.winnow.reader.manifest;
 
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.table.TableVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -66,8 +67,8 @@ public final class LiveFiles {
       ManifestFile manifest = newestFirst.get(i);
       PartitionSpec spec = Objects.requireNonNull(specs.get(manifest.partitionSpecId()));
       for (DataFile file : read(manifest, () -> ManifestFiles.read(manifest, table.io(), specs))) {
-        if (file.format() != FileFormat.PARQUET) {
-          throw unreadable(file, "is " + file.format() + ", not Parquet");
+        if (file.format() != FileFormat.PARQUET && DataFileName.parse(file.location()) == null) {
+          throw unreadable(file, "is another engine's " + file.format() + " file, not Parquet");
         }
         entries.add(FileEntry.of(file, spec, deletes.get(file.location())));
       }

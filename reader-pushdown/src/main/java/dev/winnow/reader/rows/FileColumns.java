@@ -3,9 +3,8 @@ package dev.winnow.reader.rows;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.data.DataReader;
 import dev.winnow.reader.manifest.RowColumn;
-import dev.winnow.reader.parquet.ColumnReader;
-import dev.winnow.reader.parquet.DataFileReader;
 import dev.winnow.reader.prune.ScanFile;
 import dev.winnow.reader.query.ScanCounters;
 import java.util.BitSet;
@@ -19,17 +18,19 @@ final class FileColumns implements AutoCloseable {
   private final Storage storage;
   private final ScanFile file;
   private final ScanCounters counters;
-  private final Map<Term.Column, ColumnReader> columns = new HashMap<>();
+  private final @Nullable String rowSidecar;
   private final Map<Term.Expression, ExpressionValues> expressions = new HashMap<>();
   private final BitSet decodedGranules = new BitSet();
-  private @Nullable DataFileReader reader;
+  private @Nullable DataReader reader;
   private boolean isFileCounted;
   private long countedRows;
+  private long rowsInBlocks;
 
-  FileColumns(Storage storage, FileSlice slice, ScanCounters counters) {
-    this.storage = storage;
+  FileColumns(ScanSpec spec, FileSlice slice, ScanCounters counters) {
+    this.storage = spec.storage();
     this.file = slice.file();
     this.counters = counters;
+    this.rowSidecar = spec.rowSidecars().get(file.stored().location());
     this.isFileCounted = slice.from() > 0;
   }
 
@@ -43,6 +44,14 @@ final class FileColumns implements AutoCloseable {
   }
 
   private Vector decode(Term.Column column, int[] rows, int count) {
+    Vector values = reader().read(column, rows, count);
+    if (!reader().readsRows()) {
+      markGranules(rows, count);
+    }
+    return values;
+  }
+
+  private void markGranules(int[] rows, int count) {
     int granuleRows = file.granuleRows();
     if (rows[count - 1] - rows[0] == count - 1) {
       decodedGranules.set(rows[0] / granuleRows, rows[count - 1] / granuleRows + 1);
@@ -55,29 +64,24 @@ final class FileColumns implements AutoCloseable {
         }
       }
     }
-    return reader(column).read(rows, count);
   }
 
   /** How many of the leading rows one batch of these columns can hold. */
   int fit(List<Term.Column> wanted, int[] rows, int count) {
-    int fitting = count;
-    for (Term.Column column : wanted) {
-      if (RowColumn.of(column) == null) {
-        fitting = reader(column).fit(rows, fitting);
-      }
-    }
-    return fitting;
+    List<Term.Column> stored =
+        wanted.stream().filter(column -> RowColumn.of(column) == null).toList();
+    return stored.isEmpty() ? count : reader().fit(stored, rows, count);
   }
 
   ExpressionValues valuesOf(Term.Expression expression) {
     return expressions.computeIfAbsent(expression, ExpressionValues::new);
   }
 
-  private ColumnReader reader(Term.Column column) {
+  private DataReader reader() {
     if (reader == null) {
-      reader = DataFileReader.open(storage, file.stored());
+      reader = new DataReader(storage, file.stored(), rowSidecar);
     }
-    return columns.computeIfAbsent(column, reader::column);
+    return reader;
   }
 
   @Override
@@ -87,12 +91,16 @@ final class FileColumns implements AutoCloseable {
     }
     long granuleRows = file.granuleRows();
     long pastEnd = Math.max(0, decodedGranules.length() * granuleRows - file.stored().rowCount());
-    long rows = decodedGranules.cardinality() * granuleRows - pastEnd;
+    rowsInBlocks += reader.rowsInBlocks();
+    long rows =
+        Math.min(
+            file.stored().rowCount(),
+            rowsInBlocks + decodedGranules.cardinality() * granuleRows - pastEnd);
     counters.addRead(
         new ScanCounters.Amount(isFileCounted ? 0 : 1, rows - countedRows, reader.bytesRead()));
     isFileCounted = true;
     countedRows = rows;
-    columns.clear();
+
     expressions.clear();
     reader.close();
     reader = null;

@@ -47,7 +47,7 @@ public final class FileScan implements AutoCloseable {
     candidates =
         new Candidates(
             deleted == null ? rows : RoaringBitmap.andNot(rows, deleted), ofFile.residuals());
-    columns = new FileColumns(spec.storage(), slice, counters);
+    columns = new FileColumns(spec, slice, counters);
     filter = new ResidualFilter(candidates, spec.pruner().conjuncts());
     inputs =
         Stream.concat(filter.inputs().stream(), spec.query().resultInputs().stream())

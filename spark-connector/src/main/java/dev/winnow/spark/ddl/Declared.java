@@ -3,6 +3,7 @@ package dev.winnow.spark.ddl;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.parquet.Codec;
 import dev.winnow.format.table.TableSettings;
@@ -94,12 +95,7 @@ final class Declared {
         }
         yield word;
       }
-      case ORIENTATION -> {
-        if (!word.equals("column")) {
-          throw property.mistake("'%s' is not supported; this release stores only 'column'", text);
-        }
-        yield word;
-      }
+      case ORIENTATION -> Orientations.parse(text).toString();
       case PRIMARY_KEY -> PropertyText.columns(schema, hashed(property, text));
       case SEQUENCE_COLUMN -> PropertyText.columns(schema, sequenceColumn(text));
       case ON_CONFLICT -> KeyProperties.onConflict(word);
@@ -125,13 +121,16 @@ final class Declared {
     }
     String segment = values.get(Property.SEGMENT_KEY);
     String granularity = values.get(Property.INDEX_GRANULARITY);
+    Orientation orientation =
+        Orientations.parse(values.getOrDefault(Property.ORIENTATION, "column"));
     return new Layout(
         0,
         distribution,
         buckets == null ? Layout.DEFAULT_BUCKET_COUNT : Integer.parseInt(buckets),
         clusteringKey(values.getOrDefault(Property.CLUSTERING_KEY, primaryKey)),
-        segment == null ? defaultSegmentKey(schema) : segmentKey(segment),
-        granularity == null ? Layout.DEFAULT_GRANULARITY : Integer.parseInt(granularity));
+        segment == null ? defaultSegmentKey(schema, orientation) : segmentKey(segment),
+        granularity == null ? Layout.DEFAULT_GRANULARITY : Integer.parseInt(granularity),
+        orientation);
   }
 
   /** The stored form of the properties that are not part of a layout. */
@@ -183,7 +182,10 @@ final class Declared {
     return columns;
   }
 
-  static List<Term.Column> defaultSegmentKey(Schema schema) {
+  static List<Term.Column> defaultSegmentKey(Schema schema, Orientation orientation) {
+    if (orientation == Orientation.ROW) {
+      return List.of();
+    }
     return Stream.of(Type.TypeID.TIMESTAMP, Type.TypeID.DATE)
         .flatMap(
             type ->

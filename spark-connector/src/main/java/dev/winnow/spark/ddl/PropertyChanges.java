@@ -81,6 +81,7 @@ final class PropertyChanges {
     unrelated.keySet().forEach(PropertyChanges::requireSettable);
     stored.putAll(unrelated);
     stored.putAll(declared.settings());
+    Orientations.check(table.schema(), table.layout(), stored);
     PropertyUtil.validateCommitProperties(stored);
   }
 

@@ -3,6 +3,7 @@ package dev.winnow.spark.ddl;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.table.TableSettings;
@@ -78,7 +79,7 @@ public final class PropertyText {
     values.put(Property.INDEX_GRANULARITY, Integer.toString(layout.granularity()));
     values.put(Property.BITMAP_COLUMNS, modes(schema, settings.bitmaps()));
     values.put(Property.DICTIONARY_ENCODING_COLUMNS, modes(schema, settings.dictionaries()));
-    values.put(Property.ORIENTATION, "column");
+    values.put(Property.ORIENTATION, layout.orientation().toString());
     values.put(Property.TARGET_FILE_SIZE, Long.toString(settings.targetFileSize()));
     values.put(Property.COMPRESSION, settings.compression());
     String autoCompact = table.metadata().properties().get(STORED_NAMES.get(Property.AUTO_COMPACT));
@@ -102,9 +103,11 @@ public final class PropertyText {
     return switch (property) {
       case DISTRIBUTION_KEY, CLUSTERING_KEY -> value.isEmpty() && table.primaryKey() == null;
       case BUCKET_COUNT -> false;
-      case SEGMENT_KEY -> value.isEmpty() && Declared.defaultSegmentKey(table.schema()).isEmpty();
+      case SEGMENT_KEY ->
+          value.isEmpty()
+              && Declared.defaultSegmentKey(table.schema(), table.layout().orientation()).isEmpty();
       case INDEX_GRANULARITY -> table.layout().granularity() == Layout.DEFAULT_GRANULARITY;
-      case ORIENTATION -> true;
+      case ORIENTATION -> table.layout().orientation() == Orientation.COLUMN;
       default -> !table.metadata().properties().containsKey(STORED_NAMES.get(property));
     };
   }

@@ -1,6 +1,7 @@
 package dev.winnow.spark.ddl;
 
 import dev.winnow.format.key.PrimaryKey;
+import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.parser.IndexClause;
@@ -123,7 +124,9 @@ public record TableDeclaration(
     stored.putAll(declared.settings());
     KeyProperties.check(schema, stored);
     PropertyUtil.validateCommitProperties(stored);
-    return new TableDefinition(schema, spec, declared.layout(), stored);
+    Layout layout = declared.layout();
+    Orientations.check(schema, layout, stored);
+    return new TableDefinition(schema, spec, layout, stored);
   }
 
   /** How the keys and partitioning given here differ from a table's; null if they do not. */
@@ -159,6 +162,7 @@ public record TableDeclaration(
     Map<String, String> stored = new HashMap<>(table.metadata().properties());
     stored.putAll(declared.settings());
     KeyProperties.check(table.schema(), stored);
+    Orientations.check(table.schema(), table.layout(), stored);
     return table.withSettings(declared.settings());
   }
 

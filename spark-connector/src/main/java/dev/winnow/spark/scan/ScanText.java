@@ -9,6 +9,7 @@ import dev.winnow.reader.query.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -39,6 +40,7 @@ public final class ScanText {
               + (isLimit ? query.limit() : step.predicate())
               + "]");
     }
+    add(lines, "Storage", Objects.requireNonNullElse(scan.plan().storageForm(), ""));
     return lines;
   }
 

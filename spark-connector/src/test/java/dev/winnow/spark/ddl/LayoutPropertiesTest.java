@@ -94,7 +94,7 @@ class LayoutPropertiesTest {
       TBLPROPERTIES (target_file_size = 'big')                | such as 64m
       TBLPROPERTIES (compression = 'zip')                     | zstd
       TBLPROPERTIES (on_conflict = 'update')                  | no primary key
-      TBLPROPERTIES (orientation = 'row')                     | stores only 'column'
+      TBLPROPERTIES (orientation = 'row')                     | needs a primary key
       TBLPROPERTIES ('winnow.layouts' = '[]')                 | Winnow's own
       TBLPROPERTIES ('write.data.path' = '/elsewhere')        | Winnow's own
       TBLPROPERTIES ('commit.retry.num-retries' = 'x')        | commit.retry.num-retries

@@ -7,7 +7,7 @@ import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.table.StoredTable;
-import dev.winnow.reader.parquet.DataFileReader;
+import dev.winnow.reader.data.DataReader;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -42,12 +42,12 @@ public record LateIndexes(TableIndexes table, List<Index> wanted) implements Ser
     }
     int[] rows = IntStream.range(0, file.rowCount()).toArray();
     String name = TableIndexes.newSidecarName();
-    try (DataFileReader data = DataFileReader.open(table.storage(), file)) {
+    try (DataReader data = new DataReader(table.storage(), file)) {
       SidecarWriter.build(
               missing,
               key,
               table.granuleRows(),
-              column -> data.column(column).read(rows, rows.length))
+              column -> data.read(column, rows, rows.length))
           .write(table.storage(), table.folder() + name, file);
     }
     return new Built(file.location(), name);

@@ -7,11 +7,8 @@ import dev.winnow.format.parquet.Seal;
 import dev.winnow.format.vector.Vector;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 
@@ -52,40 +49,9 @@ public final class DataFileWriter {
     }
   }
 
-  /** As in Iceberg, what lies in a list, a map or a variant has no counts and no bounds. */
   private static Metrics metrics(List<Chunk> chunks, long rowCount, DataFileOptions options) {
-    Map<Integer, Long> sizes = new HashMap<>();
-    Map<Integer, Long> values = new HashMap<>();
-    Map<Integer, Long> nulls = new HashMap<>();
-    Map<Integer, Long> nans = new HashMap<>();
-    Map<Integer, ByteBuffer> lowerBounds = new HashMap<>();
-    Map<Integer, ByteBuffer> upperBounds = new HashMap<>();
-    for (Chunk chunk : chunks) {
-      if (!chunk.leaf().element().isSetField_id()) {
-        continue;
-      }
-      int id = chunk.leaf().element().getField_id();
-      sizes.put(id, chunk.storedSize());
-      if (chunk.leaf().maxRepetition() > 0) {
-        continue;
-      }
-      ChunkStatistics statistics = chunk.statistics();
-      values.put(id, rowCount);
-      nulls.put(id, statistics.nullCount());
-      if (statistics.isFloating()) {
-        nans.put(id, statistics.nanCount());
-      }
-      ChunkStatistics.Extremes extremes = statistics.extremes();
-      if (extremes != null) {
-        boolean isKey = options.keyFieldIds().contains(id);
-        Bounds bounds = new Bounds(chunk.leaf(), isKey ? Bounds.KEY_BYTES : Bounds.USUAL_BYTES);
-        lowerBounds.put(id, bounds.icebergLower(extremes.least()));
-        ByteBuffer upper = bounds.icebergUpper(extremes.greatest());
-        if (upper != null) {
-          upperBounds.put(id, upper);
-        }
-      }
-    }
-    return new Metrics(rowCount, sizes, values, nulls, nans, lowerBounds, upperBounds);
+    FileMetrics metrics = new FileMetrics(rowCount, options);
+    chunks.forEach(chunk -> metrics.add(chunk.leaf(), chunk.storedSize(), chunk.statistics()));
+    return metrics.build();
   }
 }

@@ -78,7 +78,8 @@ public final class QueryProfile {
       lines.add(new Line(table, step.step().label(), left.files(), left.rows(), step.predicate()));
     }
     Amount read = counters.read();
-    lines.add(new Line(table, "read", read.files(), read.rows(), size(read)));
+    String form = plan.storageForm() == null ? "" : " from " + plan.storageForm() + " storage";
+    lines.add(new Line(table, "read", read.files(), read.rows(), size(read) + form));
     return lines;
   }
 

@@ -1,0 +1,8 @@
+/**
+ * The one way to the values of a data file, whatever its orientation. It may import the Parquet and
+ * Avro readers.
+ */
+@NullMarked
+package dev.winnow.reader.data;
+
+import org.jspecify.annotations.NullMarked;
