@@ -95,6 +95,7 @@ class BucketsTest {
   @ValueSource(
       strings = {
         "SELECT /*+ MERGE(x) */ x.id, y.s FROM {a} x JOIN {b} y ON x.j = y.j AND x.k = y.k",
+        "SELECT /*+ MERGE(x) */ x.id, y.n FROM {pair} x JOIN {pair} y ON x.s = y.s AND x.j = y.j",
         "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j) FROM {a} WHERE id % 5 = 0",
         "SELECT id, lag(s) OVER (PARTITION BY n.k ORDER BY id DESC) FROM {nested}"
       })
@@ -115,6 +116,22 @@ class BucketsTest {
     check(
         "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j NULLS LAST) FROM {a} WHERE s > 's1'",
         ran -> assertThat(ran.all(SortExec.class)).hasSize(1));
+  }
+
+  @Test
+  void aBucketOfTooManyFilesIsSortedInstead() {
+    String table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s USING winnow PARTITIONED BY (p) TBLPROPERTIES (%s)"
+            + " AS SELECT id AS k, id AS p FROM range(130)",
+        table, layout("k", 1, "k"));
+    String join =
+        "SELECT /*+ MERGE(x) */ count(*) FROM %s x JOIN %<s y ON x.k = y.k WHERE x.p < "
+            .formatted(table);
+    assertThat(SharedSpark.explain(join + 5))
+        .containsOnlyOnce("Merged By")
+        .containsOnlyOnce("Sort [");
+    assertThat(SharedSpark.scalar(join + 5)).isEqualTo(5L);
   }
 
   @Test
