@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the live row of a key in one version of a table. Thread-safe; keep it with the version. */
 public final class KeyLookup {
   /** A row of a file: some of its columns, as vectors, and its place in those. */
-  public record Found(FileEntry file, int position, List<Vector> columns, int row) {}
+  public record Found(FileEntry file, List<Vector> columns, int row) {}
 
   private record Candidate(FileEntry entry, KeyFile file, @Nullable String rowSidecar) {}
 
@@ -74,12 +74,8 @@ public final class KeyLookup {
    * Null if no live row has the key.
    *
    * @param values one for each of {@link PrimaryKey#columns()}, in the form of its type
+   * @param others columns to read too, in the read that confirms the key
    */
-  public @Nullable Found find(List<Value> values) {
-    return find(values, List.of());
-  }
-
-  /** The same with more columns of the row, which come in the read that confirms the key. */
   public @Nullable Found find(List<Value> values, List<Term.Column> others) {
     List<Term.Column> read = new ArrayList<>(others);
     read.addAll(key.columns());
@@ -98,7 +94,7 @@ public final class KeyLookup {
               Keys stored = new Keys(columns.subList(others.size(), columns.size()));
               for (int row = 0; row < positions.length; row++) {
                 if (wanted.isSame(0, stored, row)) {
-                  found.add(new Found(candidate.entry(), positions[row], columns, row));
+                  found.add(new Found(candidate.entry(), columns, row));
                 }
               }
             });

@@ -148,7 +148,7 @@ class KeyEnforcerTest {
           ERROR, IntStream.range(0, 1000).mapToObj(n -> Change.row(4L * n + offset, n)).toList());
     }
     TableVersion loaded = table.stored().current();
-    FileEntry holder = new KeyLookup(loaded).find(table.key(2002)).file();
+    FileEntry holder = new KeyLookup(loaded).find(table.key(2002), List.of()).file();
     for (FileEntry file : LiveFiles.of(loaded)) {
       if (!file.equals(holder)) {
         Files.delete(Path.of(file.data().location()));
@@ -288,7 +288,7 @@ class KeyEnforcerTest {
               .build());
     }
     append.commit();
-    assertThat(new KeyLookup(table.stored().current()).find(table.key(77))).isNotNull();
+    assertThat(new KeyLookup(table.stored().current()).find(table.key(77), List.of())).isNotNull();
     table.write(UPDATE, rows(0, 600, 1));
     assertThat(table.rows()).isEqualTo(rows(0, 600, 1));
   }

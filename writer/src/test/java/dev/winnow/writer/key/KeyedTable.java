@@ -6,6 +6,7 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.key.OnConflict;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableDefinition;
@@ -61,6 +62,10 @@ final class KeyedTable {
   private final StoredTable stored;
 
   KeyedTable(Path folder, String key, boolean hasSequence, int buckets) {
+    this(folder, key, hasSequence, buckets, Orientation.COLUMN);
+  }
+
+  KeyedTable(Path folder, String key, boolean hasSequence, int buckets, Orientation orientation) {
     this.folder = folder;
     Map<String, String> properties =
         Map.of(
@@ -78,7 +83,8 @@ final class KeyedTable {
             buckets,
             List.of(new SortColumn(Term.Column.of(SCHEMA, 3), false)),
             List.of(),
-            32);
+            32,
+            orientation);
     stored =
         StoredTable.create(
             new Storage(Configuration::new),

@@ -8,10 +8,10 @@ import dev.winnow.format.filter.ValueSet;
 import dev.winnow.format.index.encoding.KeyHash;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.key.OnConflict;
+import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
 import dev.winnow.reader.key.KeyLookup;
-import dev.winnow.reader.parquet.DataFileReader;
 import dev.winnow.writer.commit.Removals;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.key.KeyedTable.Change;
@@ -58,7 +58,8 @@ class RandomUpsertTest {
             folder,
             List.of("1", "2", "2,1").get((int) (seed % 3)),
             hasSequence,
-            1 + random.nextInt(3));
+            1 + random.nextInt(3),
+            Orientation.values()[(int) ((seed + seed / 3) % 3)]);
     model = new KeyModel(hasSequence);
     for (step = 0; step < 25; step++) {
       change(2);
@@ -69,7 +70,8 @@ class RandomUpsertTest {
     }
     KeyLookup lookup = new KeyLookup(table.stored().current());
     for (long id = 0; id < KEYS; id += 7) {
-      assertThat(sequenceAt(lookup.find(table.key(id))))
+      assertThat(
+              sequenceAt(lookup.find(table.key(id), List.of(Term.Column.of(KeyedTable.SCHEMA, 3)))))
           .isEqualTo(model.row(id) == null ? null : model.row(id).sequence());
     }
   }
@@ -162,7 +164,7 @@ class RandomUpsertTest {
       if (random.nextBoolean()) {
         Files.delete(index);
       } else {
-        // The key index is the last part.
+        // The key index is the last part. In a row sidecar this is the last block.
         bytes[bytes.length - 1 - random.nextInt(40)] ^= (byte) (1 + random.nextInt(255));
         Files.write(index, bytes);
       }
@@ -170,16 +172,7 @@ class RandomUpsertTest {
     SharedCache.clear();
   }
 
-  private Long sequenceAt(KeyLookup.Address address) {
-    if (address == null) {
-      return null;
-    }
-    try (DataFileReader data =
-        DataFileReader.open(table.stored().storage(), address.file().stored())) {
-      return data.column(Term.Column.of(KeyedTable.SCHEMA, 3))
-          .read(new int[] {address.position()}, 1)
-          .value(0)
-          .asLong();
-    }
+  private static Long sequenceAt(KeyLookup.Found found) {
+    return found == null ? null : found.columns().get(0).value(found.row()).asLong();
   }
 }
