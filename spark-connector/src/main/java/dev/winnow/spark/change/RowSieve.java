@@ -4,8 +4,8 @@ import java.io.Serializable;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Set;
-import org.apache.iceberg.relocated.com.google.common.collect.AbstractIterator;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -71,25 +71,41 @@ final class RowSieve {
     @Override
     public Iterator<InternalRow> call(Integer partition, Iterator<InternalRow> rows) {
       TouchedRows touched = new TouchedRows();
-      return new AbstractIterator<>() {
+      return new Iterator<>() {
+        private @Nullable InternalRow pending;
+        private boolean isReported;
+
         @Override
-        protected @Nullable InternalRow computeNext() {
-          while (rows.hasNext()) {
-            InternalRow row = rows.next();
-            Action action = Action.of(row.getInt(width - 2));
-            if (action.namesOldRow()
-                && !touched.add(row.getLong(width - 1), action)
-                && !allowsRepeats) {
-              throw QueryExecutionErrors.mergeCardinalityViolationError();
-            }
-            if (action.addsRow()) {
-              return row;
-            }
+        public boolean hasNext() {
+          while (pending == null && rows.hasNext()) {
+            pending = sift(rows.next(), touched);
           }
-          shares.add(new Share(partition, touched));
-          return endOfData();
+          if (pending == null && !isReported) {
+            isReported = true;
+            shares.add(new Share(partition, touched));
+          }
+          return pending != null;
+        }
+
+        @Override
+        public InternalRow next() {
+          InternalRow row = hasNext() ? pending : null;
+          if (row == null) {
+            throw new NoSuchElementException();
+          }
+          pending = null;
+          return row;
         }
       };
+    }
+
+    /** Notes the old row, if any, and gives the new one, if any. */
+    private @Nullable InternalRow sift(InternalRow row, TouchedRows touched) {
+      Action action = Action.of(row.getInt(width - 2));
+      if (action.namesOldRow() && !touched.add(row.getLong(width - 1), action) && !allowsRepeats) {
+        throw QueryExecutionErrors.mergeCardinalityViolationError();
+      }
+      return action.addsRow() ? row : null;
     }
   }
 }
