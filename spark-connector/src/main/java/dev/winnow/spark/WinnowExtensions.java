@@ -4,6 +4,7 @@ import dev.winnow.spark.catalyst.change.ChangeRule;
 import dev.winnow.spark.catalyst.filter.HasToken;
 import dev.winnow.spark.catalyst.parser.WinnowParser;
 import dev.winnow.spark.catalyst.table.DescribeRule;
+import dev.winnow.spark.catalyst.table.ForeignSaveRule;
 import dev.winnow.spark.catalyst.table.TransformNamesRule;
 import dev.winnow.spark.catalyst.write.MergeSchemaRule;
 import dev.winnow.spark.catalyst.write.OverwriteRule;
@@ -22,6 +23,7 @@ public final class WinnowExtensions implements SparkSessionExtensionsProvider {
     extensions.injectResolutionRule(session -> new ChangeRule());
     HasToken.register(extensions);
     extensions.injectPostHocResolutionRule(session -> new TransformNamesRule());
+    extensions.injectPostHocResolutionRule(ForeignSaveRule::new);
     return BoxedUnit.UNIT;
   }
 }

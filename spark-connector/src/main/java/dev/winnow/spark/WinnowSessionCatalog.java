@@ -7,6 +7,7 @@ import dev.winnow.spark.catalog.TimeTravel;
 import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.metadata.MetadataTables;
 import dev.winnow.spark.procedure.Procedures;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableInfo;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +47,17 @@ public final class WinnowSessionCatalog extends DelegatingCatalogExtension
       Place place = Metastore.place(entry);
       return place == null ? entry : tables().table(table, place);
     }
-    Table ours = tables().find(table);
-    if (ours == null && (table.namespace().length != 1 || CatalogTables.isPath(table))) {
+    Table ours = tables().findToQuery(table);
+    if (ours == null && table.namespace().length != 1) {
       throw new NoSuchTableException(table);
     }
     return ours != null ? ours : super.loadTable(table);
+  }
+
+  @Override
+  public Table loadTable(Identifier table, Set<TableWritePrivilege> privileges)
+      throws NoSuchTableException {
+    return CatalogTables.isPath(table) ? tables().load(table) : loadTable(table);
   }
 
   @Override

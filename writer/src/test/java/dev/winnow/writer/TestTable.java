@@ -138,7 +138,7 @@ public final class TestTable implements Workspace {
     return spills.get();
   }
 
-  private static StructVector batch(List<Event> events) {
+  public static StructVector batch(List<Event> events) {
     VectorBuilder.Structs rows = (VectorBuilder.Structs) VectorBuilder.of(SCHEMA.asStruct());
     rows.reserve(events.size());
     for (Event event : events) {

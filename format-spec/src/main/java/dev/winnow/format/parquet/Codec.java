@@ -32,7 +32,7 @@ public enum Codec {
       case "none", "uncompressed" -> UNCOMPRESSED;
       default ->
           throw new IllegalArgumentException(
-              "compression: \"" + name + "\" is not a codec; use zstd, snappy, gzip, lz4 or none");
+              "\"" + name + "\" is not a codec; use zstd, snappy, gzip, lz4 or none");
     };
   }
 

@@ -48,9 +48,21 @@ final class PublishedTable extends StoredTable {
       }
       TableMetadata metadata = log.read(newest);
       if (metadata != null) {
+        requireUnmoved(metadata.location());
         head = new Head(newest, new TableVersion(storage(), location(), metadata));
         return head;
       }
+    }
+  }
+
+  /**
+   * A link or another spelling of the path is fine, while the files are where they were written.
+   */
+  private void requireUnmoved(String origin) {
+    if (!origin.equals(location()) && !FileStore.of(storage(), origin).isFolder(origin)) {
+      throw new IllegalStateException(
+          "The table at %s was made at %s, and its metadata holds absolute paths; move it back, and copy it with CREATE TABLE ... LOCATION ... AS SELECT"
+              .formatted(location(), origin));
     }
   }
 

@@ -26,6 +26,7 @@ public final class TableVersion {
   private final TableMetadata metadata;
   private final Schema schema;
   private final @Nullable Snapshot snapshot;
+  private final boolean isTimeTravel;
   private final List<Layout> layouts;
   private final Layout layout;
   private final TableSettings settings;
@@ -38,6 +39,7 @@ public final class TableVersion {
         metadata,
         metadata.schema(),
         metadata.currentSnapshot(),
+        false,
         metadata.properties());
   }
 
@@ -47,6 +49,7 @@ public final class TableVersion {
       TableMetadata metadata,
       Schema schema,
       @Nullable Snapshot snapshot,
+      boolean isTimeTravel,
       Map<String, String> settings) {
     FormatVersion.requireSupported(location, metadata.properties());
     this.storage = storage;
@@ -54,6 +57,7 @@ public final class TableVersion {
     this.metadata = metadata;
     this.schema = schema;
     this.snapshot = snapshot;
+    this.isTimeTravel = isTimeTravel;
     this.layouts = Layouts.parse(metadata.properties(), schema);
     this.layout = newestThatFits();
     this.settings = TableSettings.of(schema, settings).under(layout.orientation());
@@ -102,6 +106,11 @@ public final class TableVersion {
   /** Whether time travel has led to another snapshot than the one that was current. */
   public boolean isPast() {
     return !Objects.equals(snapshot, metadata.currentSnapshot());
+  }
+
+  /** Whether this came from {@link #atSnapshot}, and so has the columns of that time. */
+  public boolean isTimeTravel() {
+    return isTimeTravel;
   }
 
   /** The partition specs by id, bound to {@link #schema()}. */
@@ -153,7 +162,8 @@ public final class TableVersion {
   public TableVersion withSettings(Map<String, String> overrides) {
     Map<String, String> properties = new HashMap<>(metadata.properties());
     properties.putAll(overrides);
-    return new TableVersion(storage, location, metadata, schema, snapshot, properties);
+    return new TableVersion(
+        storage, location, metadata, schema, snapshot, isTimeTravel, properties);
   }
 
   /** The rows and the schema that the table had at a snapshot. */
@@ -172,6 +182,7 @@ public final class TableVersion {
         metadata,
         metadata.schemasById().getOrDefault(past.schemaId(), metadata.schema()),
         past,
+        true,
         metadata.properties());
   }
 

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What both catalogs do with Winnow tables, whichever registry holds their names. */
 public final class CatalogTables {
-  private static final Pattern PATH = Pattern.compile("(/|[A-Za-z][\\w+.-]*:/).*", Pattern.DOTALL);
+  /** An absolute path, a URI, or a relative path with a slash, which no table's name can hold. */
+  private static final Pattern PATH = Pattern.compile("[^/`]*/.*", Pattern.DOTALL);
 
   private final String catalog;
   private final Registry registry;
@@ -90,6 +91,17 @@ public final class CatalogTables {
             SqlText.tableName(catalog, owner), ownerPlace.table().current(), name.name());
   }
 
+  /**
+   * As {@link #find(Identifier)}, but never lets Spark go on to try a path as one of plain files.
+   */
+  public @Nullable Table findToQuery(Identifier name) {
+    Table table = find(name);
+    if (table == null && isPath(name)) {
+      throw PathErrors.noTableToQuery(SessionStorage.qualify(name.name()));
+    }
+    return table;
+  }
+
   public WinnowTable load(Identifier name) throws NoSuchTableException {
     Place place = place(name);
     if (place == null) {
@@ -100,7 +112,7 @@ public final class CatalogTables {
 
   /** A table or metadata table at an earlier snapshot; null if the name is neither. */
   public @Nullable Table find(Identifier name, UnaryOperator<TableVersion> travel) {
-    Table table = find(name);
+    Table table = findToQuery(name);
     if (table instanceof MetadataTable metadata) {
       return metadata.at(travel);
     }

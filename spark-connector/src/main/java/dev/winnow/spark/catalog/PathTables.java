@@ -43,9 +43,11 @@ public final class PathTables {
     if (options.containsKey(TableCatalog.PROP_PROVIDER)) {
       return namedByBuiltInCatalog(table);
     }
-    return travel == null
-        ? new PathTable(table, table.current(), true)
-        : new PathTable(table, travel.apply(table.current()), false);
+    TableVersion version = table.find();
+    if (version == null) {
+      throw PathErrors.noTableToLoad(table.location());
+    }
+    return new PathTable(table, travel == null ? version : travel.apply(version), travel == null);
   }
 
   /** The table for a write of rows with this schema, or for a read that names its own schema. */
@@ -86,10 +88,7 @@ public final class PathTables {
       }
     }
     if (mode == SaveMode.ErrorIfExists) {
-      throw new IllegalStateException(
-          "A table already exists at "
-              + name
-              + "; write with the mode append, overwrite or ignore");
+      throw PathErrors.tableExists(name);
     }
     if (overwrite && SaveOptions.overwritesSchema(present, options)) {
       FrameWriter.create(

@@ -51,7 +51,7 @@ final class SaveOptions {
       throw new IllegalArgumentException(
           "overwriteSchema replaces every row, so it cannot go with replaceWhere or a dynamic partitionOverwriteMode");
     }
-    return options.overwriteSchema();
+    return options.overwriteSchema() && !options.isCommittedIn(table);
   }
 
   private static boolean namesRows(TableVersion table, WriteOptions options) {

@@ -5,6 +5,8 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.table.FrameWriter;
 import dev.winnow.spark.ddl.TableDeclaration;
 import dev.winnow.spark.write.WinnowWriteBuilder;
+import dev.winnow.writer.commit.TableCommit;
+import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
@@ -86,7 +88,12 @@ public final class StagedWinnowTable implements StagedTable, SupportsWrite {
   @Override
   public void commitStagedChanges() {
     if (!keepsTable) {
-      start(declaration).publish();
+      DraftTable table = start(declaration);
+      if (replaced != null && table.current().snapshot() == null) {
+        // Without a snapshot, time travel to any later moment would find the old rows.
+        new TableCommit(table, table.current()).commit(List.of());
+      }
+      table.publish();
     }
     register.run();
   }

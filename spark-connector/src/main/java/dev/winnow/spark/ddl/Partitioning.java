@@ -96,16 +96,23 @@ public final class Partitioning {
             .name();
     return switch (name) {
       case "identity" -> spec.identity(column);
-      case "year", "years" -> spec.year(column);
-      case "month", "months" -> spec.month(column);
-      case "day", "days", "date" -> spec.day(column);
-      case "hour", "hours", "date_hour" -> spec.hour(column);
-      case "truncate" -> spec.truncate(column, width(transform));
-      case ICEBERG_BUCKET -> spec.bucket(column, width(transform));
+      case "year", "years" -> spec.year(column, freeName(column + "_year", schema));
+      case "month", "months" -> spec.month(column, freeName(column + "_month", schema));
+      case "day", "days", "date" -> spec.day(column, freeName(column + "_day", schema));
+      case "hour", "hours", "date_hour" -> spec.hour(column, freeName(column + "_hour", schema));
+      case "truncate" ->
+          spec.truncate(column, width(transform), freeName(column + "_trunc", schema));
+      case ICEBERG_BUCKET ->
+          spec.bucket(column, width(transform), freeName(column + "_bucket", schema));
       default ->
           throw new ValidationException(
               "the transforms are years, months, days, hours, bucket and truncate");
     };
+  }
+
+  /** A name for a transform's partition field, which Iceberg lets share its name with no column. */
+  static String freeName(String wanted, Schema schema) {
+    return schema.findField(wanted) == null ? wanted : freeName(wanted + "_", schema);
   }
 
   private static int width(Transform transform) {

@@ -10,6 +10,7 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.types.SchemaEditor;
 import dev.winnow.spark.types.SchemaMerge;
 import dev.winnow.spark.types.SparkTypes;
+import dev.winnow.spark.types.TypeHistory;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -55,6 +56,7 @@ public final class TableChanges {
       }
     }
     Schema schema = editor.schema();
+    TypeHistory.record(old, properties);
     requireKeysKept(table, schema);
     KeyProperties.check(schema, properties);
     if (!table.layout().fits(schema)) {
@@ -76,7 +78,8 @@ public final class TableChanges {
 
   /**
    * Gives the partition field of a renamed column the new name, or the old one could never be used
-   * again. Iceberg's builder cannot change a stored spec, and manifests are read by id alone.
+   * again; and frees a transform's name that a column takes. Iceberg's builder cannot change a
+   * stored spec, and manifests are read by id alone.
    */
   private static TableMetadata withRenamedPartitions(TableMetadata table, Schema schema) {
     Map<Integer, String> renamed = new HashMap<>();
@@ -85,6 +88,8 @@ public final class TableChanges {
       if (field.transform().isIdentity()
           && !name.equals(table.schema().findColumnName(field.sourceId()))) {
         renamed.put(field.fieldId(), name);
+      } else if (!field.transform().isIdentity() && schema.findField(field.name()) != null) {
+        renamed.put(field.fieldId(), Partitioning.freeName(field.name(), schema));
       }
     }
     if (renamed.isEmpty()) {

@@ -39,7 +39,8 @@ public final class SparkTypes {
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .weakKeys()
-          .build(version -> toSpark(version.schema().asStruct(), version.metadata().properties()));
+          .build(
+              version -> toSpark(version.schema().asStruct(), TypeHistory.propertiesAt(version)));
 
   private SparkTypes() {}
 

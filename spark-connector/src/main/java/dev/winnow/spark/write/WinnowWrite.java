@@ -8,7 +8,6 @@ import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
-import dev.winnow.writer.commit.Transaction;
 import dev.winnow.writer.key.Tombstones;
 import java.util.List;
 import java.util.Map;
@@ -58,8 +57,7 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
 
   /** Writes and commits rows that have the table's columns, in its order and types. */
   public void insert(Dataset<Row> rows) {
-    Transaction transaction = options.transaction();
-    if (transaction != null && transaction.isIn(start)) {
+    if (options.isCommittedIn(start)) {
       return;
     }
     WritePlan plan = WritePlan.of(version);

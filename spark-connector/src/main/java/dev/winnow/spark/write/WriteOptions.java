@@ -1,5 +1,6 @@
 package dev.winnow.spark.write;
 
+import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.ddl.Spelling;
 import dev.winnow.writer.commit.Transaction;
 import java.util.List;
@@ -79,9 +80,9 @@ public record WriteOptions(
                 .equalsIgnoreCase("dynamic");
   }
 
-  /** Whether an overwrite may keep some of a table's rows. */
-  public boolean isPartialOverwrite() {
-    return replaceWhere != null || isDynamic();
+  /** Whether this is a retry of a transaction that the table holds already. */
+  public boolean isCommittedIn(TableVersion table) {
+    return transaction != null && transaction.isIn(table);
   }
 
   private static @Nullable Boolean choice(

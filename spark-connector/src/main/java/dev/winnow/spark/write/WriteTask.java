@@ -5,6 +5,7 @@ import dev.winnow.writer.TableWriter;
 import dev.winnow.writer.WritePlan;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.util.SerializableFunction;
 import org.apache.spark.SparkEnv;
@@ -28,22 +29,17 @@ record WriteTask(WritePlan plan, boolean runsQuery)
         .outputCommitCoordinator()
         .canCommit(
             task.stageId(), task.stageAttemptNumber(), task.partitionId(), task.attemptNumber())) {
-      throw WriteTask.<RuntimeException>denied(task);
+      // Spark does not count this exception as a failure.
+      throw ExceptionUtils.asRuntimeException(
+          new CommitDeniedException(
+              "Another attempt has written these rows, or the job has ended",
+              task.stageId(),
+              task.partitionId(),
+              task.attemptNumber()));
     }
     var metrics = task.taskMetrics().outputMetrics();
     metrics.setRecordsWritten(files.stream().mapToLong(DataFile::recordCount).sum());
     metrics.setBytesWritten(files.stream().mapToLong(DataFile::fileSizeInBytes).sum());
     return files;
-  }
-
-  /** Spark does not count this exception as a failure. To Java it is a checked one. */
-  @SuppressWarnings("unchecked")
-  private static <E extends Exception> E denied(TaskContext task) throws E {
-    throw (E)
-        new CommitDeniedException(
-            "Another attempt has written these rows, or the job has ended",
-            task.stageId(),
-            task.partitionId(),
-            task.attemptNumber());
   }
 }

@@ -13,6 +13,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.table.QueryVersions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.AnalysisException;
@@ -50,6 +53,74 @@ class DataFrameTest {
     assertThatThrownBy(() -> write("3 AS a").save("file://" + path))
         .hasMessageContaining("already exists");
     assertThat(loaded()).isEqualTo(expected);
+  }
+
+  @Test
+  void anOverwriteThatForgetsTheFormatKeepsTheTable() {
+    String table = freshSessionTable();
+    write("1 AS a").saveAsTable(table);
+    assertThatThrownBy(() -> spark().table(table).write().mode("overwrite").saveAsTable(table))
+        .hasMessageContaining("add format(\"winnow\")");
+    assertThat(rows("SELECT * FROM %s", table)).isEqualTo("[1]");
+  }
+
+  @Test
+  void aMovedTableSaysWhereItBelongs() throws IOException {
+    write("1 AS a").save(path + "-staging");
+    Files.move(Path.of(path + "-staging"), Path.of(path));
+    assertThatThrownBy(this::load).hasMessageContaining("was made at file:" + path + "-staging");
+  }
+
+  @Test
+  void aMissingOrTakenPathRaisesWhatJobsCatch() {
+    assertThatThrownBy(this::load)
+        .isInstanceOfSatisfying(
+            AnalysisException.class, e -> assertThat(e.getCondition()).isEqualTo("PATH_NOT_FOUND"));
+    assertThatThrownBy(() -> sql("SELECT * FROM winnow.`%s`", path))
+        .isInstanceOf(AnalysisException.class)
+        .hasMessageContaining("no Winnow table at file:" + path);
+    assertThat(Tables.exists("winnow.`" + path + "`")).isFalse();
+
+    write("1 AS a").saveAsTable("winnow.`" + path + "`");
+    assertThatThrownBy(() -> write("2 AS a").save(path))
+        .isInstanceOfSatisfying(
+            AnalysisException.class,
+            e -> assertThat(e.getCondition()).isEqualTo("PATH_ALREADY_EXISTS"));
+    assertThat(
+            rows(
+                "SELECT * FROM winnow.`%s`",
+                Path.of("").toAbsolutePath().relativize(Path.of(path))))
+        .isEqualTo("[1]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 1.5D",
+    "1, 1.5",
+    "1.5, 1.25",
+    "1F, 0.1D",
+    "current_date(), now()",
+    "array(1), array(1.5D)"
+  })
+  void aSaveNeverRoundsValuesToTheTablesType(String stored, String finer) {
+    write(stored + " AS a").save(path);
+    assertThatThrownBy(() -> write(finer + " AS a").mode("overwrite").save(path))
+        .hasMessageContaining("would round");
+  }
+
+  @Test
+  void aRetriedOverwriteOfTheSchemaKeepsLaterRows() {
+    write("1 AS a").save(path);
+    DataFrameWriter<Row> job =
+        write("2 AS b")
+            .mode("overwrite")
+            .option("overwriteSchema", true)
+            .option("txnAppId", "job")
+            .option("txnVersion", 1);
+    job.save(path);
+    write("3 AS b").mode("append").save(path);
+    job.save(path);
+    assertThat(loaded()).isEqualTo("[2] [3]");
   }
 
   @Test

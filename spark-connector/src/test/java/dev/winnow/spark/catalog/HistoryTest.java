@@ -46,6 +46,14 @@ class HistoryTest {
   }
 
   @Test
+  void aTableReplacedByAnEmptyOneIsEmptyFromThenOn() {
+    String replaced = freshTable();
+    sql("CREATE TABLE %s USING winnow AS SELECT 1 a", replaced);
+    sql("REPLACE TABLE %s (b STRING) USING winnow", replaced);
+    assertThat(sql("SELECT b FROM %s TIMESTAMP AS OF current_timestamp()", replaced)).isEmpty();
+  }
+
+  @Test
   void everySpellingOfTimeTravelGivesTheOldRowsAndColumns() {
     String time =
         (String)

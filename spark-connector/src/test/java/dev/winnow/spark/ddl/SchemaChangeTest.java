@@ -27,6 +27,19 @@ class SchemaChangeTest {
   }
 
   @Test
+  void aColumnMayHaveTheNameOfAPartitionTransform() {
+    String named = freshTable();
+    sql(
+        "CREATE TABLE %s (k INT, ts DATE, ts_day INT) USING winnow PARTITIONED BY (days(ts), bucket(2, k))",
+        named);
+    sql("INSERT INTO %s VALUES (1, DATE '2026-01-01', 1)", named);
+    sql("ALTER TABLE %s ADD COLUMN k_bucket INT", named);
+    sql("INSERT INTO %s VALUES (1, DATE '2026-01-02', 2, 3)", named);
+    assertThat(rows("SELECT ts_day, k_bucket FROM %s WHERE k = 1 AND ts < '2026-01-03'", named))
+        .isEqualTo("[1,null] [2,3]");
+  }
+
+  @Test
   void keysAndIndexesFollowARenameAndAnOldNameStartsEmpty() {
     sql(
         "CREATE TABLE %s (a INT, b STRING, INDEX i b TYPE bloom_filter) TBLPROPERTIES (distribution_key = 'a', bitmap_columns = 'b')",

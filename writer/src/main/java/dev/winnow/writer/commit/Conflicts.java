@@ -1,10 +1,14 @@
 package dev.winnow.writer.commit;
 
 import dev.winnow.format.table.TableVersion;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -27,7 +31,9 @@ public final class Conflicts {
             .allMatch(old -> latest.schema().findField(old.fieldId()) == null)) {
       throw new ConcurrentWriteException(latest.location(), "replaced the whole");
     }
-    if (!written.schema().sameSchema(start.schema())) {
+    // Widening a type that Iceberg lacks may change nothing but a property.
+    if (!written.schema().sameSchema(start.schema())
+        || !changedProperties(start, written).isEmpty()) {
       return withSchema(start, written, latest);
     }
     if (metadata.currentSchemaId() != start.metadata().currentSchemaId()) {
@@ -42,29 +48,35 @@ public final class Conflicts {
 
   private static TableMetadata withSchema(
       TableVersion start, TableVersion written, TableVersion latest) {
-    Map<String, String> changed = new HashMap<>(written.metadata().properties());
-    changed.entrySet().removeAll(start.metadata().properties().entrySet());
+    Set<String> changed = changedProperties(start, written);
     TableMetadata metadata = latest.metadata();
     if (latest.schema().sameSchema(written.schema())
-        && metadata.properties().entrySet().containsAll(changed.entrySet())) {
+        && Collections.disjoint(changed, changedProperties(written, latest))) {
       return metadata;
     }
     boolean isUntouched =
         metadata.currentSchemaId() == start.metadata().currentSchemaId()
             && metadata.lastColumnId() == start.metadata().lastColumnId()
-            && changed.keySet().stream()
-                .allMatch(
-                    key ->
-                        Objects.equals(
-                            metadata.properties().get(key),
-                            start.metadata().properties().get(key)));
+            && Collections.disjoint(changed, changedProperties(start, latest));
     if (!isUntouched) {
       throw new ConcurrentWriteException(latest.location(), "changed the columns");
     }
+    Map<String, String> values = new HashMap<>(written.metadata().properties());
+    values.keySet().retainAll(changed);
     return TableMetadata.buildFrom(metadata)
         .setCurrentSchema(written.schema(), written.metadata().lastColumnId())
-        .setProperties(changed)
+        .removeProperties(changed)
+        .setProperties(values)
         .build();
+  }
+
+  /** The names of those that were added, removed or given another value. */
+  private static Set<String> changedProperties(TableVersion from, TableVersion to) {
+    Map<String, String> before = from.metadata().properties();
+    Map<String, String> after = to.metadata().properties();
+    return Stream.concat(before.keySet().stream(), after.keySet().stream())
+        .filter(name -> !Objects.equals(before.get(name), after.get(name)))
+        .collect(Collectors.toSet());
   }
 
   /** False if the commits between the two versions, if any, only rewrote files. */

@@ -8,13 +8,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.ValueSet;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.format.store.FolderFileSystem;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
+import dev.winnow.writer.TableWriter;
 import dev.winnow.writer.TestTable;
 import dev.winnow.writer.TestTable.Event;
+import dev.winnow.writer.WritePlan;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +27,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
@@ -51,6 +57,30 @@ class TableCommitTest {
 
   private static Event event(int id) {
     return new Event(id, id / 100L, 0L, "text");
+  }
+
+  @Test
+  void aCommitWhoseOutcomeIsUnknownKeepsEveryFile(@TempDir Path folder) {
+    Configuration hadoop = new Configuration();
+    FolderFileSystem.settings("hdfs", folder).forEach(hadoop::set);
+    StoredTable remote =
+        StoredTable.create(
+            new Storage(() -> hadoop),
+            "hdfs:/t",
+            new TableDefinition(SCHEMA, PartitionSpec.unpartitioned(), Layout.PLAIN, Map.of()));
+    TableWriter writer = new TableWriter(WritePlan.of(remote.current()), table);
+    writer.write(TestTable.batch(List.of(event(1))));
+    List<DataFile> files = writer.finish();
+
+    hadoop.set(FolderFileSystem.FAIL_RENAME, "before");
+    assertThatThrownBy(() -> new TableCommit(remote, remote.current()).commit(files))
+        .isInstanceOf(CommitStateUnknownException.class);
+
+    assertThat(remote.storage().size(files.get(0).location()))
+        .isEqualTo(files.get(0).fileSizeInBytes());
+    assertThat(folder.resolve("t/metadata").toFile().list())
+        .filteredOn(name -> name.endsWith(".avro"))
+        .hasSize(2);
   }
 
   @Test

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -62,13 +63,11 @@ public final class WinnowParser implements ParserInterface {
   }
 
   /** Spark's callers catch its ParseException, so that must pass through as it is. */
-  @SuppressWarnings("unchecked")
-  private static <E extends Exception> LogicalPlan unchecked(Callable<LogicalPlan> parser)
-      throws E {
+  private static LogicalPlan unchecked(Callable<LogicalPlan> parser) {
     try {
       return parser.call();
     } catch (Exception e) {
-      throw (E) e;
+      throw ExceptionUtils.asRuntimeException(e);
     }
   }
 

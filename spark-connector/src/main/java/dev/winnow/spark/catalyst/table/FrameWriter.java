@@ -3,6 +3,7 @@ package dev.winnow.spark.catalyst.table;
 import dev.winnow.spark.catalog.StagedWinnowTable;
 import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.ddl.TableDeclaration;
+import dev.winnow.spark.types.SchemaMerge;
 import dev.winnow.spark.write.WriteOptions;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -40,6 +41,10 @@ public final class FrameWriter {
       TableDeclaration declared,
       CaseInsensitiveStringMap options,
       boolean overwrite) {
+    WriteOptions given = WriteOptions.of(options.asCaseSensitiveMap());
+    if (given.isCommittedIn(table.readVersion())) {
+      return;
+    }
     String conflict = declared.layoutConflict(table.readVersion());
     if (conflict != null) {
       throw new IllegalArgumentException(
@@ -49,8 +54,10 @@ public final class FrameWriter {
               + conflict
               + ". Leave that out of the write, or overwrite the table with overwriteSchema=true");
     }
-    boolean merges = WriteOptions.of(options.asCaseSensitiveMap()).mergeSchema();
-    run(rows, merges ? table.withMergedSchema(rows.schema()) : table, options, overwrite);
+    WinnowTable target = given.mergeSchema() ? table.withMergedSchema(rows.schema()) : table;
+    SchemaMerge.requireExact(target.schema(), rows.schema());
+    StructType complete = SchemaMerge.withMissingFields(target.schema(), rows.schema());
+    run(complete.equals(rows.schema()) ? rows : rows.to(complete), target, options, overwrite);
   }
 
   /** Fills a new table, and publishes it if that succeeds. */
@@ -69,7 +76,6 @@ public final class FrameWriter {
 
   private static void run(
       Dataset<Row> rows, Table table, CaseInsensitiveStringMap options, boolean overwrite) {
-
     DataSourceV2Relation relation =
         DataSourceV2Relation.create(table, Option.empty(), Option.empty(), options, Option.empty());
     LogicalPlan query = rows.queryExecution().analyzed();

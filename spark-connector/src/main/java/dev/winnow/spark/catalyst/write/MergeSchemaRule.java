@@ -1,21 +1,29 @@
 package dev.winnow.spark.catalyst.write;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.types.SchemaMerge;
 import dev.winnow.spark.write.ChangeFeed;
 import dev.winnow.spark.write.WriteOptions;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -42,22 +50,33 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
 
   private LogicalPlan rewrite(LogicalPlan plan) {
     if (plan instanceof V2WriteCommand write) {
-      DataSourceV2Relation merged =
-          merged((LogicalPlan) write.table(), optionsOf(write), write.query(), write.isByName());
-      return merged == null ? plan : (LogicalPlan) write.withNewTable(merged);
+      Merge merge =
+          merge(
+              (LogicalPlan) write.table(),
+              optionsOf(write),
+              write.query(),
+              (rows, table) -> write.isByName() ? rows : byPosition(rows, List.of(table.fields())));
+      return merge == null
+          ? plan
+          : (LogicalPlan)
+              write
+                  .withNewTable((NamedRelation) merge.table())
+                  .withNewQuery(merge.query(write.isByName()));
     }
-    if (plan instanceof InsertIntoStatement insert
-        && insert.userSpecifiedCols().isEmpty()
-        && (insert.byName() || insert.partitionSpec().values().forall(value -> value.isEmpty()))) {
-      DataSourceV2Relation merged =
-          merged(insert.table(), Map.of(), insert.query(), insert.byName());
-      return merged == null
+    if (plan instanceof InsertIntoStatement insert) {
+      Merge merge =
+          merge(
+              insert.table(),
+              Map.of(),
+              insert.query(),
+              (rows, table) -> named(insert, rows, table));
+      return merge == null
           ? plan
           : insert.copy(
-              merged,
+              merge.table(),
               insert.partitionSpec(),
               insert.userSpecifiedCols(),
-              insert.query(),
+              merge.query(insert.byName()),
               insert.overwrite(),
               insert.ifPartitionNotExists(),
               insert.byName());
@@ -65,9 +84,26 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
     return plan;
   }
 
-  /** Null unless the write has such an option, is to a Winnow table, and brings something new. */
-  private @Nullable DataSourceV2Relation merged(
-      LogicalPlan target, Map<String, String> writeOptions, LogicalPlan query, boolean isByName) {
+  private record Merge(LogicalPlan table, StructType columns, LogicalPlan rows) {
+    /** Spark fills in the columns that rows lack, but not the nested fields. */
+    LogicalPlan query(boolean isByName) {
+      StructType complete = SchemaMerge.withMissingFields(columns, rows.schema());
+      return isByName && !complete.equals(rows.schema())
+          ? Project.matchSchema(rows, complete, SQLConf.get())
+          : rows;
+    }
+  }
+
+  /**
+   * Null unless the write has such an option and is to a Winnow table.
+   *
+   * @param naming from the query's columns and the table's, gives the columns that are written
+   */
+  private @Nullable Merge merge(
+      LogicalPlan target,
+      Map<String, String> writeOptions,
+      LogicalPlan query,
+      BinaryOperator<StructType> naming) {
     Map<String, String> options = new HashMap<>(writeOptions);
     if (target instanceof UnresolvedRelation name) {
       options.putAll(name.options().asCaseSensitiveMap());
@@ -78,9 +114,10 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
       return null;
     }
     LogicalPlan resolved = resolve(target);
-    resolved = resolved instanceof SubqueryAlias alias ? alias.child() : resolved;
-    if (!(resolved instanceof DataSourceV2Relation relation
-        && relation.table() instanceof WinnowTable table)) {
+    // An alias lies above the relation, and a projection that pads CHAR columns.
+    if (resolved.exists(node -> node instanceof View)
+        || !(resolved.collectLeaves().head() instanceof DataSourceV2Relation relation
+            && relation.table() instanceof WinnowTable table)) {
       return null;
     }
     LogicalPlan rows = resolve(query);
@@ -88,31 +125,69 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
       return null;
     }
     StructType columns = table.schema();
-    StructType incoming = isByName ? rows.schema() : byPosition(rows.schema(), columns);
+    StructType incoming = naming.apply(rows.schema(), columns);
     WriteOptions write = WriteOptions.of(options);
     WinnowTable merged = write.mergeSchema() ? table.withMergedSchema(incoming) : table;
     String deleteWhen = write.deleteWhen();
     if (deleteWhen != null) {
       merged = merged.taking(ChangeFeed.columns(merged.readVersion(), incoming, deleteWhen));
     }
-    return merged.schema().equals(columns)
-        ? null
-        : DataSourceV2Relation.create(
-            merged,
-            relation.catalog(),
-            relation.identifier(),
-            relation.options(),
-            relation.timeTravelSpec());
+    return new Merge(
+        merged.schema().equals(columns)
+            ? target
+            : DataSourceV2Relation.create(
+                merged,
+                relation.catalog(),
+                relation.identifier(),
+                relation.options(),
+                relation.timeTravelSpec()),
+        merged.schema(),
+        rows);
   }
 
   private LogicalPlan resolve(LogicalPlan plan) {
     return plan.resolved() ? plan : spark.sessionState().analyzer().execute(plan);
   }
 
+  private static StructType named(InsertIntoStatement insert, StructType rows, StructType table) {
+    if (insert.byName()) {
+      return rows;
+    }
+    List<String> listed = CollectionConverters.asJava(insert.userSpecifiedCols());
+    if (listed.isEmpty()) {
+      // A static partition takes its value from the statement.
+      return byPosition(
+          rows,
+          Arrays.stream(table.fields())
+              .filter(
+                  column ->
+                      !insert
+                          .partitionSpec()
+                          .exists(part -> part._2().isDefined() && isNamed(column, part._1())))
+              .toList());
+    }
+    StructField[] fields = rows.fields().clone();
+    for (int at = 0; at < Math.min(fields.length, listed.size()); at++) {
+      String name = listed.get(at);
+      fields[at] =
+          Arrays.stream(table.fields())
+              .filter(column -> isNamed(column, name))
+              .findFirst()
+              .orElse(new StructField(name, fields[at].dataType(), true, Metadata.empty()));
+    }
+    return new StructType(fields);
+  }
+
+  private static boolean isNamed(StructField column, String name) {
+    return (boolean) SQLConf.get().resolver().apply(column.name(), name);
+  }
+
   /** By position, only the columns past the table's last are new; the others are cast as usual. */
-  private static StructType byPosition(StructType incoming, StructType table) {
-    StructField[] fields = incoming.fields().clone();
-    System.arraycopy(table.fields(), 0, fields, 0, Math.min(fields.length, table.size()));
+  private static StructType byPosition(StructType rows, List<StructField> columns) {
+    StructField[] fields = rows.fields().clone();
+    for (int at = 0; at < Math.min(fields.length, columns.size()); at++) {
+      fields[at] = columns.get(at);
+    }
     return new StructType(fields);
   }
 
