@@ -100,13 +100,32 @@ public final class BesidePeersJob {
           parse_json(concat('{"a":', id, '}')) AS json
         FROM range(3000)"""
             .formatted(TYPES_THAT_ICEBERG_HAS));
+    icebergReads(job, "typed", "'distribution_key' = 'id', 'clustering_key' = 'ts'");
+    icebergReads(job, "by_row", "'primary_key' = 'id', 'orientation' = 'row'");
+    icebergReads(job, "hybrid", "'primary_key' = 'id', 'orientation' = 'row,column'");
+    icebergReadsChangedRowFiles(job);
+  }
+
+  /** Deletion vectors count positions across blocks, and fields match by id. */
+  private static void icebergReadsChangedRowFiles(Job job) {
+    job.sql("DELETE FROM winnow.db.by_row WHERE id % 11 = 0");
+    job.sql("UPDATE winnow.db.by_row SET i = -i WHERE id % 13 = 0");
+    job.sql("ALTER TABLE winnow.db.by_row RENAME COLUMN unique TO `1 odd name`");
+    job.sql("ALTER TABLE winnow.db.by_row ALTER COLUMN i TYPE BIGINT");
+    job.sql("INSERT INTO winnow.db.by_row SELECT id + 3000, * EXCEPT (id) FROM plain WHERE id < 9");
+    job.sql("REFRESH TABLE iceberg.db.by_row");
+    job.assertSameRows(
+        "SELECT id, i, `1 odd name`, _row_id FROM {t}", "iceberg.db.by_row", "winnow.db.by_row");
+  }
+
+  private static void icebergReads(Job job, String name, String layout) {
     job.sql(
         """
-        CREATE TABLE winnow.db.typed USING winnow PARTITIONED BY (day, bucket(2, s))
-        TBLPROPERTIES ('distribution_key' = 'id', 'bucket_count' = '2', 'clustering_key' = 'ts',
-                       'index_granularity' = '64')
-        AS SELECT * FROM plain WHERE id < 2000""");
-    job.sql("INSERT INTO winnow.db.typed SELECT * FROM plain WHERE id >= 2000");
+        CREATE TABLE winnow.db.%s USING winnow PARTITIONED BY (day, bucket(2, s))
+        TBLPROPERTIES (%s, 'bucket_count' = '2', 'index_granularity' = '64')
+        AS SELECT * FROM plain WHERE id < 2000"""
+            .formatted(name, layout));
+    job.sql("INSERT INTO winnow.db." + name + " SELECT * FROM plain WHERE id >= 2000");
 
     for (String query :
         List.of(
@@ -119,9 +138,10 @@ public final class BesidePeersJob {
             "SELECT id FROM {t} WHERE d38 > 2.9E23BD OR d18 = -7 OR f < 1 OR unique > 'FF'",
             "SELECT id FROM {t} WHERE ts < timestamp_seconds(10) OR nested.a = 77",
             "SELECT count(*), count(unique), min(i), max(ts) FROM {t}")) {
-      job.assertSameRows(query, "iceberg.db.typed", "plain");
+      job.assertSameRows(query, "iceberg.db." + name, "plain");
     }
-    assertThat(job.sql("SELECT duration FROM iceberg.db.typed WHERE id = 7").get(0).getLong(0))
+    assertThat(
+            job.sql("SELECT duration FROM iceberg.db." + name + " WHERE id = 7").get(0).getLong(0))
         .isEqualTo(7_000_000);
   }
 }

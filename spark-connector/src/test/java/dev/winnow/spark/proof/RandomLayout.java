@@ -14,6 +14,7 @@ final class RandomLayout {
   private final List<Field> keys = new ArrayList<>();
   private final List<Field> distributionKey = new ArrayList<>();
   private boolean hasPrimaryKey;
+  private String orientation = "column";
 
   RandomLayout(Dice dice, List<Field> fields) {
     this.dice = dice;
@@ -32,6 +33,10 @@ final class RandomLayout {
   /** A primary key is the distribution key and {@code id}. */
   boolean hasPrimaryKey() {
     return hasPrimaryKey;
+  }
+
+  boolean hasColumns() {
+    return !orientation.equals("row");
   }
 
   String partitioning() {
@@ -66,7 +71,7 @@ final class RandomLayout {
     properties.add(property("index_granularity", dice.of(16, 64, 128, 1024)));
     properties.add(
         property("compression", dice.of("zstd", "zstd", "snappy", "gzip", "uncompressed")));
-    hasPrimaryKey = dice.oneIn(4);
+    hasPrimaryKey = dice.oneIn(3);
     if (hasPrimaryKey) {
       distributionKey.addAll(
           choose(2, f -> f.kind().isExact() && f.shape() == Shape.PLAIN && f.nullPercent() == 0));
@@ -76,6 +81,11 @@ final class RandomLayout {
               "primary_key",
               distributionKey.stream().map(f -> f.name() + ",").collect(joining()) + "id"));
       properties.add(property("on_conflict", "update"));
+      orientation = dice.of("column", "row", "row,column");
+      properties.add(property("orientation", orientation));
+      if (!hasColumns()) {
+        return "TBLPROPERTIES (" + String.join(", ", properties) + ")";
+      }
     } else if (dice.oneIn(2)) {
       distributionKey.addAll(choose(2, f -> f.kind().isExact()));
       properties.add(distribution());

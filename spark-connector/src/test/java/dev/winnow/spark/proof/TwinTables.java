@@ -216,7 +216,7 @@ final class TwinTables {
   }
 
   private void changeBitmaps(Field field) {
-    if (field.canBeKey()) {
+    if (field.canBeKey() && layout.hasColumns()) {
       run("ALTER TABLE %s SET TBLPROPERTIES ('bitmap_columns' = '%s')", winnow, field.term());
       layout.keys().add(field);
     }
