@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
 public final class Benchmark implements Callable<Integer> {
   @Parameters(
       arity = "0..1",
-      description = "events (the default), keyed, star, tpch, or a JSON file.")
+      description = "events (the default), keyed, wide, star, tpch, or a JSON file.")
   private String workloadName = "events";
 
   @Option(names = "--rows", description = "Rows to load, instead of the workload's number.")
@@ -37,7 +37,8 @@ public final class Benchmark implements Callable<Integer> {
       names = "--engines",
       split = ",",
       description =
-          "Of winnow, parquet, iceberg, delta (the default), winnow-path, winnow-dataframe.")
+          "Of winnow, parquet, iceberg, delta (the default), winnow-path, winnow-dataframe,"
+              + " winnow-row, winnow-hybrid.")
   private List<String> engineNames = List.of("winnow", "parquet", "iceberg", "delta");
 
   @Option(
@@ -56,6 +57,11 @@ public final class Benchmark implements Callable<Integer> {
       names = "--age",
       description = "Make the changes this often in Winnow, and time the queries before and after.")
   private int age;
+
+  @Option(
+      names = "--gets",
+      description = "Time this many gets by key through Winnow's Java API, instead of the queries.")
+  private int gets;
 
   @Option(names = "--keep", description = "A folder in which to keep tables for later runs.")
   private @Nullable Path keep;
@@ -104,6 +110,9 @@ public final class Benchmark implements Callable<Integer> {
         // Plain files cannot be changed.
         engines.remove("parquet");
       }
+      if (gets > 0) {
+        engines.keySet().removeIf(name -> !name.startsWith("winnow"));
+      }
       out().printf("%s: %,d rows, seed %d%n", workload.name(), workload.rows(), seed);
 
       Report report = new Report(out(), List.copyOf(engines.keySet()));
@@ -117,6 +126,8 @@ public final class Benchmark implements Callable<Integer> {
           changing.time(
               changes, warmup != null ? warmup : 2, runs != null ? Math.max(1, runs) : 5, report);
         }
+      } else if (gets > 0) {
+        new GetRace(race, workload.tables().get(0)).time(gets, report);
       } else if (explain) {
         queries.forEach(race::explain);
       } else if (!queries.isEmpty()) {
@@ -154,6 +165,9 @@ public final class Benchmark implements Callable<Integer> {
       case "winnow" -> new WinnowEngine(winnow, Access.CATALOG, !noSkipIndexes);
       case "winnow-path" -> new WinnowEngine(winnow, Access.PATH, !noSkipIndexes);
       case "winnow-dataframe" -> new WinnowEngine(winnow, Access.DATAFRAME, !noSkipIndexes);
+      case "winnow-row" -> new WinnowEngine(Path.of(winnow + "-row"), "row", !noSkipIndexes);
+      case "winnow-hybrid" ->
+          new WinnowEngine(Path.of(winnow + "-hybrid"), "row,column", !noSkipIndexes);
       case "parquet" -> new ParquetEngine(folder.resolve(name));
       case "iceberg" -> new IcebergEngine(folder.resolve(name));
       case "delta" -> new DeltaEngine(folder.resolve(name));

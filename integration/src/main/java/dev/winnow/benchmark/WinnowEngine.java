@@ -6,9 +6,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Winnow on its defaults, with the workload's layout. All ways of access share one stored table.
@@ -24,11 +27,22 @@ final class WinnowEngine implements Engine {
 
   private final Path folder;
   private final Access access;
+  private final @Nullable String orientation;
   private final boolean skipIndexes;
   private final SparkSession configured;
   private final SparkSession spark;
 
   WinnowEngine(Path folder, Access access, boolean skipIndexes) {
+    this(folder, access, null, skipIndexes);
+  }
+
+  WinnowEngine(Path folder, String orientation, boolean skipIndexes) {
+    this(folder, Access.CATALOG, orientation, skipIndexes);
+  }
+
+  private WinnowEngine(
+      Path folder, Access access, @Nullable String orientation, boolean skipIndexes) {
+    this.orientation = orientation;
     this.folder = folder;
     this.access = access;
     this.skipIndexes = skipIndexes;
@@ -65,8 +79,15 @@ final class WinnowEngine implements Engine {
         elements.add("INDEX %s_ngram %s TYPE ngram".formatted(column, column));
       }
     }
+    Map<String, String> layout = new TreeMap<>(table.layout());
+    if (orientation != null) {
+      layout.put("orientation", orientation);
+      if (orientation.equals("row")) {
+        layout.keySet().removeAll(Set.of("segment_key", "clustering_key", "bitmap_columns"));
+      }
+    }
     String properties =
-        table.layout().entrySet().stream()
+        layout.entrySet().stream()
             .filter(p -> !List.of(Table.BLOOM_COLUMNS, Table.TEXT_COLUMNS).contains(p.getKey()))
             .map(p -> "'%s' = '%s'".formatted(p.getKey(), p.getValue()))
             .collect(joining(", "));

@@ -47,6 +47,12 @@ class BenchmarkIT {
     assertThat(run("keyed --rows 40000 --queries half_scan")).contains("same answers");
   }
 
+  @Test
+  void getsAgreeWithSqlInEveryOrientation() {
+    assertThat(run("keyed --rows 5000 --gets 2 --engines winnow,winnow-row,winnow-hybrid"))
+        .contains("| get ", "| SQL lookup ");
+  }
+
   private String run(String arguments) {
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
