@@ -14,6 +14,7 @@ import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.util.AccumulatorV2;
+import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** What a scan has skipped and read, for the Spark UI and for a profile. Tasks add to it. */
@@ -83,30 +84,31 @@ final class ScanMetrics implements Serializable {
   private static final class Totals extends AccumulatorV2<ScanCounters, ScanCounters> {
     private static final long serialVersionUID = 1L;
 
-    private ScanCounters sum = new ScanCounters();
+    /** Null for nothing, also while it is deserialised: a heartbeat may ask for it by then. */
+    private @Nullable ScanCounters sum;
 
     @Override
     public synchronized boolean isZero() {
-      return sum.skipped().isEmpty() && sum.read().equals(Amount.NONE);
+      return sum == null;
     }
 
     @Override
-    public Totals copy() {
+    public synchronized Totals copy() {
       Totals copy = new Totals();
-      copy.add(value());
+      copy.sum = sum;
       return copy;
     }
 
     @Override
     public synchronized void reset() {
-      sum = new ScanCounters();
+      sum = null;
     }
 
     /** Never changes a sum in place, since a task's heartbeat may be sending it. */
     @Override
     public synchronized void add(ScanCounters counters) {
       ScanCounters both = new ScanCounters();
-      both.add(sum);
+      both.add(value());
       both.add(counters);
       sum = both;
     }
@@ -118,7 +120,7 @@ final class ScanMetrics implements Serializable {
 
     @Override
     public synchronized ScanCounters value() {
-      return sum;
+      return sum == null ? new ScanCounters() : sum;
     }
   }
 }
