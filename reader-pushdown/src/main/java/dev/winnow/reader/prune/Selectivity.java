@@ -17,7 +17,7 @@ public final class Selectivity {
   private static final double MIN_SHARE = 0.1;
 
   private static final double UNKNOWN_SHARE = 0.5;
-  private static final int MAX_RANGES = 64;
+  private static final int SAMPLED_RANGES = 64;
 
   private Selectivity() {}
 
@@ -45,21 +45,20 @@ public final class Selectivity {
     if (values.kind() != ValueKind.LONG || values.hasNull() || low == null || high == null) {
       return UNKNOWN_SHARE;
     }
-    return values.rangeCount() > MAX_RANGES
-        ? UNKNOWN_SHARE
-        : shareOfSpan(values, column.type(), low.asLong(), high.asLong());
+    return shareOfSpan(values, column.type(), low.asLong(), high.asLong());
   }
 
   /** Takes the values to be spread evenly between the bounds. */
   private static double shareOfSpan(ValueSet values, Type type, long low, long high) {
     double covered = 0;
-    for (int i = 0; i < values.rangeCount(); i++) {
+    int stride = 1 + values.rangeCount() / SAMPLED_RANGES;
+    for (int i = 0; i < values.rangeCount(); i += stride) {
       ValueSet.Range range = values.range(i);
       long first = Math.max(low, range.start().asLong());
       long last = range.end() == null ? high : Math.min(high, range.end().asLong() - 1);
       covered += first <= last ? width(type, first, last) : 0;
     }
-    double share = covered / width(type, low, high);
+    double share = stride * covered / width(type, low, high);
     return share >= 0 && share <= 1 ? share : UNKNOWN_SHARE;
   }
 

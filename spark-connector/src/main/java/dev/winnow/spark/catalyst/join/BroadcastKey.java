@@ -36,7 +36,7 @@ record BroadcastKey(List<DataType> types, int position, boolean keepsNull) {
   private static final double MAX_SHARE = 0.5;
 
   /** Listing a key, and sending it to the tasks, costs about as much as joining this many rows. */
-  private static final int ROWS_A_KEY = 32;
+  private static final int ROWS_A_KEY = 16;
 
   private static final int FEW_KEYS = 1024;
   private static final int MAX_KEYS = 200_000;
