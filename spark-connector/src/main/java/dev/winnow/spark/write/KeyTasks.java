@@ -21,7 +21,8 @@ public final class KeyTasks {
   /** About what one core does in the time that Spark takes to start a job. */
   private static final long MAX_DRIVER_COST = 1 << 20;
 
-  private static final long MAX_DRIVER_BYTES = 32 << 20;
+  private static final SparkWorkspace DRIVER = bytes -> Math.min(bytes, 96 << 20);
+
   private static final int MAX_LOCAL_FILES = 8192;
   private static final int MAX_REMOTE_FILES = 64;
   private static final int TASKS_A_CORE = 4;
@@ -36,9 +37,8 @@ public final class KeyTasks {
     int maxFiles = Storage.localPath(table.location()) != null ? MAX_LOCAL_FILES : MAX_REMOTE_FILES;
     return checks ->
         checks.stream().mapToLong(KeyCheck::cost).sum() <= MAX_DRIVER_COST
-                && checks.stream().allMatch(check -> check.heldBytes() <= MAX_DRIVER_BYTES)
                 && checks.stream().mapToLong(KeyCheck::fileCount).sum() <= maxFiles
-            ? KeyCheck.IN_MEMORY.run(checks)
+            ? checks.stream().map(check -> check.run(DRIVER)).toList()
             : inTasks(checks);
   }
 

@@ -1,28 +1,17 @@
 package dev.winnow.spark.write;
 
-import dev.winnow.writer.spill.Workspace;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.UUID;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext$;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
 import org.apache.spark.memory.MemoryMode;
-import org.apache.spark.storage.BlockId;
-import org.apache.spark.storage.TempShuffleBlockId;
 
 /**
  * A task's share of the heap and of Spark's local directories. The memory is taken from Spark's
  * manager, so that cached data and other operators make room for it or limit it.
  */
-final class TaskWorkspace extends MemoryConsumer implements Workspace {
+final class TaskWorkspace extends MemoryConsumer implements SparkWorkspace {
   /** Of the heap, for all tasks of a JVM together. */
   private static final double HEAP_SHARE = 0.45;
 
@@ -33,9 +22,6 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
 
   /** Is used even if Spark has nothing left to give, since a write cannot proceed with less. */
   private static final long MIN_BYTES = 12 << 20;
-
-  /** Only its kind matters: spills are compressed as Spark's own are. */
-  private static final BlockId SPILL = new TempShuffleBlockId(new UUID(0, 0));
 
   private final SparkEnv env = SparkEnv.get();
   private final long share;
@@ -75,22 +61,5 @@ final class TaskWorkspace extends MemoryConsumer implements Workspace {
   @Override
   public long spill(long size, MemoryConsumer trigger) {
     return 0;
-  }
-
-  @Override
-  public Path newFile() {
-    return env.blockManager().diskBlockManager().createTempShuffleBlock()._2().toPath();
-  }
-
-  @Override
-  public OutputStream write(Path file) throws IOException {
-    return env.serializerManager()
-        .wrapStream(SPILL, new BufferedOutputStream(Files.newOutputStream(file)));
-  }
-
-  @Override
-  public InputStream read(Path file) throws IOException {
-    return env.serializerManager()
-        .wrapStream(SPILL, new BufferedInputStream(Files.newInputStream(file)));
   }
 }

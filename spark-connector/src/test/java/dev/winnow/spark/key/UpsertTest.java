@@ -142,6 +142,18 @@ class UpsertTest {
   }
 
   @Test
+  void aFeedFindsKeysThatAreNestedOrArePartitionValues() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s (part CHAR(3), s STRUCT<id: INT, seq: INT>, v STRING) USING winnow PARTITIONED BY (part) TBLPROPERTIES (primary_key = 'part, s.id', sequence_column = 's.seq')",
+        table);
+    sql("INSERT INTO %s VALUES ('a', (1, 1), 'x'), ('b', (1, 1), 'y')", table);
+    sql("INSERT INTO %s %s VALUES ('a ', (1, 3), NULL), ('b', (1, 2), 'z')", table, FEED);
+    sql("INSERT INTO %s VALUES ('a', (1, 2), 'late')", table);
+    assertThat(rows(table)).containsExactly("b  ,[1,2],z");
+  }
+
+  @Test
   void anOverwriteMeetsTheKeysThatItLeaves() {
     String table = freshTable();
     sql("CREATE TABLE %s (id INT PRIMARY KEY, part INT) USING winnow PARTITIONED BY (part)", table);

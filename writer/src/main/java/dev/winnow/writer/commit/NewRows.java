@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -43,7 +44,16 @@ final class NewRows {
       @Nullable Long updatedRows) {
     this.written = written;
     this.files =
-        added.stream().map(file -> FileEntry.of(file, written.metadata().spec(), null)).toList();
+        added.stream()
+            .map(
+                file ->
+                    FileEntry.of(
+                        file,
+                        Tombstones.holds(written, file.location())
+                            ? PartitionSpec.unpartitioned()
+                            : written.metadata().spec(),
+                        null))
+            .toList();
     this.enforcer = new KeyEnforcer(written, files, engine, updatedRows != null);
     this.updatedRows = updatedRows == null ? 0 : updatedRows;
   }

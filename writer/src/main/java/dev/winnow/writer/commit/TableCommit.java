@@ -3,6 +3,7 @@ package dev.winnow.writer.commit;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.writer.key.KeyCheck;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,8 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One atomic change of a table's rows: some are removed, and new files are added. If another writer
@@ -31,6 +34,8 @@ public final class TableCommit {
 
   public static final String ROWS_REPLACED = "winnow.rows-replaced";
   public static final String ROWS_DELETED = "winnow.rows-deleted";
+
+  private static final Logger LOG = LoggerFactory.getLogger(TableCommit.class);
 
   private final StoredTable table;
   private final TableVersion start;
@@ -120,7 +125,12 @@ public final class TableCommit {
       }
       throw e;
     }
-    rows.deleteUnused();
+    try {
+      rows.deleteUnused();
+    } catch (UncheckedIOException e) {
+      // The commit stands, and an error would make the caller repeat it.
+      LOG.warn("{}; no snapshot uses the file", e.getMessage());
+    }
   }
 
   private void discardAttempt(NewRows rows) {

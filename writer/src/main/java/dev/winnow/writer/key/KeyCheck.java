@@ -53,7 +53,7 @@ public final class KeyCheck implements Serializable {
   /**
    * Runs the check, or throws {@link DuplicateKeyException}.
    *
-   * @param workspace absent if {@link #heldBytes} may all be in memory
+   * @param workspace absent if all new keys may be in memory
    */
   public Outcome run(@Nullable Workspace workspace) {
     Outcome outcome = new Outcome();
@@ -108,17 +108,6 @@ public final class KeyCheck implements Serializable {
   /** The most files that the check opens. */
   public int fileCount() {
     return sources.size() + changed.size();
-  }
-
-  /** The stored size of the rows whose keys the check holds in memory. */
-  public long heldBytes() {
-    return held()
-        .mapToLong(
-            source ->
-                source.file().stored().size()
-                    / source.file().stored().rowCount()
-                    * source.rowCount())
-        .sum();
   }
 
   private Stream<Source> held() {
