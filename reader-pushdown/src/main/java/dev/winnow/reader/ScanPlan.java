@@ -213,7 +213,10 @@ public final class ScanPlan {
     if (ids.isEmpty()) {
       return table.layout();
     }
-    return ids.size() > 1 || ids.get(0) < 0 ? null : table.layout(ids.get(0));
+    Layout first = ids.contains(-1) ? null : table.layout(ids.get(0));
+    return first != null && ids.stream().map(table::layout).allMatch(first::arrangesLike)
+        ? first
+        : null;
   }
 
   /** How large the splits by bucket are at most. */

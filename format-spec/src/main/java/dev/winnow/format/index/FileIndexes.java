@@ -18,7 +18,9 @@ import dev.winnow.format.sidecar.Part;
 import dev.winnow.format.sidecar.Sidecar;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -117,6 +119,21 @@ public final class FileIndexes implements AutoCloseable {
         index.kind() instanceof DictionaryKind
             && use(Index.implicit(new BitmapKind(), index.term(), false), verify) != null;
     return !hasOtherSource;
+  }
+
+  /**
+   * Reads the sidecars whole, and tells by location what is wrong with those that are not intact.
+   */
+  public Map<String, RuntimeException> faults() {
+    Map<String, RuntimeException> faults = new LinkedHashMap<>();
+    for (Sidecar sidecar : sidecars) {
+      try {
+        sidecar.verify();
+      } catch (DamagedFileException | UncheckedIOException e) {
+        faults.put(sidecar.location(), e);
+      }
+    }
+    return faults;
   }
 
   /** The bytes of indexes that came from storage rather than from the cache. */

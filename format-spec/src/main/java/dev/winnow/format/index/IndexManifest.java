@@ -28,7 +28,7 @@ public record IndexManifest(Map<String, List<String>> sidecars) {
   private static final String PART = "sidecars";
 
   /** The manifest at a location. It throws if that is missing or damaged. */
-  static IndexManifest read(Storage storage, String location) {
+  public static IndexManifest read(Storage storage, String location) {
     try (Sidecar file = new Sidecar(storage, location, owner(location))) {
       Part part = file.part(PART);
       return part == null ? EMPTY : part.head(IndexManifest::decode, IndexManifest::retainedBytes);

@@ -64,6 +64,19 @@ public record Layout(
         .toList();
   }
 
+  /** Whether the two differ at most in their ids. */
+  public boolean arrangesLike(Layout other) {
+    return other.equals(
+        new Layout(
+            other.id,
+            distributionKey,
+            bucketCount,
+            clusteringKey,
+            segmentKey,
+            granularity,
+            orientation));
+  }
+
   /** Whether the schema has every key column, with the type it has here. */
   public boolean fits(Schema schema) {
     return keyColumns().stream().allMatch(key -> key.type().equals(schema.findType(key.fieldId())));

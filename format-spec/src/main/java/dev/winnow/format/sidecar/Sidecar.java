@@ -45,6 +45,11 @@ public final class Sidecar implements AutoCloseable {
     return entry == null ? null : new Part(this, entry);
   }
 
+  /** Reads every byte from storage, whatever is cached, and throws if any is damaged. */
+  public void verify() {
+    readDirectory().entries().values().forEach(entry -> new Part(this, entry).verify());
+  }
+
   /** The bytes of parts that came from storage rather than from the cache. */
   public long bytesRead() {
     return bytesRead;

@@ -3,6 +3,7 @@ package dev.winnow.format.store;
 import dev.winnow.format.io.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,12 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
   public abstract @Nullable Object identity(String location);
 
   public abstract boolean isFolder(String location);
+
+  /** Whether it is a symbolic link, which may lead out of a table's folder. */
+  public abstract boolean isLink(String location);
+
+  /** When a file was last written; null if there is none. */
+  public abstract @Nullable Instant modifiedAt(String location);
 
   /** A whole file, or null if there is none. */
   public abstract byte @Nullable [] read(String location);

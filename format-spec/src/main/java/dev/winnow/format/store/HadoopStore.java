@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -42,6 +43,18 @@ final class HadoopStore extends FileStore {
   public boolean isFolder(String location) {
     FileStatus file = status(location);
     return file != null && file.isDirectory();
+  }
+
+  /** Hadoop has symbolic links turned off. */
+  @Override
+  public boolean isLink(String location) {
+    return false;
+  }
+
+  @Override
+  public @Nullable Instant modifiedAt(String location) {
+    FileStatus file = status(location);
+    return file == null ? null : Instant.ofEpochMilli(file.getModificationTime());
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -41,6 +42,22 @@ final class LocalStore extends FileStore {
   @Override
   public boolean isFolder(String location) {
     return Files.isDirectory(path(location));
+  }
+
+  @Override
+  public boolean isLink(String location) {
+    return Files.isSymbolicLink(path(location));
+  }
+
+  @Override
+  public @Nullable Instant modifiedAt(String location) {
+    try {
+      return Files.getLastModifiedTime(path(location)).toInstant();
+    } catch (NoSuchFileException e) {
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot find " + location, e);
+    }
   }
 
   @Override
@@ -117,7 +134,7 @@ final class LocalStore extends FileStore {
 
   @Override
   public void deleteTree(String location) {
-    if (!Files.isSymbolicLink(path(location))) {
+    if (!isLink(location)) {
       list(location).forEach(entry -> deleteTree(location + "/" + entry.name()));
     }
     attempt("delete", location, () -> Files.deleteIfExists(path(location)));

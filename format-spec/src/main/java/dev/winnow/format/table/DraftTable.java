@@ -1,5 +1,10 @@
 package dev.winnow.format.table;
 
+import dev.winnow.format.layout.Layouts;
+import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +49,11 @@ public final class DraftTable extends StoredTable {
   public void publish() {
     mayBePublished = true;
     try {
-      target.commit(base == null ? null : base.metadata(), draft.metadata());
+      if (base == null) {
+        target.commit(null, draft.metadata());
+      } else {
+        replace(base);
+      }
     } catch (CommitFailedException e) {
       mayBePublished = false;
       throw new CommitFailedException(
@@ -53,6 +62,42 @@ public final class DraftTable extends StoredTable {
           base == null ? "created" : "changed",
           location());
     }
+  }
+
+  /** Compactions that came meanwhile changed no row, so their snapshots are simply left out. */
+  private void replace(TableVersion old) {
+    for (TableMetadata from = old.metadata(); ; ) {
+      try {
+        target.commit(from, draft.metadata());
+        return;
+      } catch (CommitFailedException e) {
+        TableVersion latest = target.find();
+        if (latest == null || !isCompactionOf(from, latest.metadata())) {
+          throw e;
+        }
+        from = latest.metadata();
+      }
+    }
+  }
+
+  private static boolean isCompactionOf(TableMetadata earlier, TableMetadata later) {
+    List<Snapshot> added =
+        later.snapshots().stream()
+            .filter(snapshot -> earlier.snapshot(snapshot.snapshotId()) == null)
+            .toList();
+    Snapshot first = later.currentSnapshot();
+    while (first != null && added.contains(first) && first.parentId() != null) {
+      first = later.snapshot(first.parentId());
+    }
+    return later.uuid().equals(earlier.uuid())
+        && !added.isEmpty()
+        && added.stream().allMatch(snapshot -> DataOperations.REPLACE.equals(snapshot.operation()))
+        && later.snapshots().size() == earlier.snapshots().size() + added.size()
+        && Objects.equals(first, earlier.currentSnapshot())
+        && later.currentSchemaId() == earlier.currentSchemaId()
+        && later.refs().keySet().equals(earlier.refs().keySet())
+        && Objects.equals(
+            later.properties().get(Layouts.PROPERTY), earlier.properties().get(Layouts.PROPERTY));
   }
 
   /** Gives up a draft that was not published, and frees a folder that it alone had claimed. */

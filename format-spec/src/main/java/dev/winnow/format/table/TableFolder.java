@@ -63,6 +63,15 @@ public final class TableFolder {
     files.deleteIfEmpty(location);
   }
 
+  /** Deletes metadata files that lie far behind the newest. Every snapshot stays. */
+  public void deleteOldVersions() {
+    VersionLog log = new VersionLog(files, location);
+    VersionLog.Version newest = log.newest(null);
+    if (newest != null) {
+      log.deleteOld(newest.number());
+    }
+  }
+
   private void deleteEmptyFolders(String folder) {
     files.list(folder).stream()
         .filter(FileStore.Entry::isFolder)

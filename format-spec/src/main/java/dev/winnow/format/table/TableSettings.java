@@ -25,13 +25,15 @@ public record TableSettings(
     Map<Integer, Mode> bitmaps,
     Map<Integer, Mode> dictionaries,
     long targetFileSize,
-    String compression)
+    String compression,
+    boolean autoCompact)
     implements Serializable {
   public static final String BITMAP_COLUMNS = "winnow.bitmap-columns";
   public static final String DICTIONARY_COLUMNS = "winnow.dictionary-columns";
   public static final String TARGET_FILE_SIZE = TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
   public static final String COMPRESSION = TableProperties.PARQUET_COMPRESSION;
 
+  public static final String AUTO_COMPACT = "winnow.auto-compact";
   public static final long DEFAULT_TARGET_FILE_SIZE = 64L << 20;
   public static final String DEFAULT_COMPRESSION = "zstd";
 
@@ -59,13 +61,18 @@ public record TableSettings(
             ? parseModes(dictionaries, schema)
             : automatic(schema, field -> field.type().isPrimitiveType()),
         size != null ? Long.parseLong(size) : DEFAULT_TARGET_FILE_SIZE,
-        properties.getOrDefault(COMPRESSION, DEFAULT_COMPRESSION).toLowerCase(Locale.ROOT));
+        properties.getOrDefault(COMPRESSION, DEFAULT_COMPRESSION).toLowerCase(Locale.ROOT),
+        isAutoCompact(properties));
+  }
+
+  static boolean isAutoCompact(Map<String, String> properties) {
+    return Boolean.parseBoolean(properties.getOrDefault(AUTO_COMPACT, "true"));
   }
 
   /** Row storage has neither bitmaps nor dictionaries. */
   TableSettings under(Orientation orientation) {
     return orientation == Orientation.ROW
-        ? new TableSettings(Map.of(), Map.of(), targetFileSize, compression)
+        ? new TableSettings(Map.of(), Map.of(), targetFileSize, compression, autoCompact)
         : this;
   }
 

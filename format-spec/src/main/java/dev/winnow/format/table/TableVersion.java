@@ -186,6 +186,11 @@ public final class TableVersion {
         metadata.properties());
   }
 
+  /** The rows of a snapshot, under this version's schema. */
+  public TableVersion withRowsOf(Snapshot other) {
+    return new TableVersion(storage, location, metadata, schema, other, metadata.properties());
+  }
+
   /** The table at the snapshot that was current at a time. */
   public TableVersion atTime(Instant time) {
     List<HistoryEntry> history = metadata.snapshotLog();

@@ -9,6 +9,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -34,6 +36,14 @@ final class VersionLog {
   private static final String PLAIN = ".metadata.json";
 
   private static final Pattern NAME = Pattern.compile("v(\\d{1,9})(\\.gz)?\\.metadata\\.json");
+
+  /** As many as Iceberg's metadata log names by default. */
+  private static final int KEPT_VERSIONS = 100;
+
+  /** A writer that stalls for longer than this may not learn whether it has committed. */
+  private static final Duration MIN_AGE = Duration.ofMinutes(2);
+
+  private static final int TIDY_EVERY = 16;
 
   /** One metadata file, and what tells it from a later file of the same name. */
   record Version(int number, String location, Object identity) {}
@@ -106,6 +116,41 @@ final class VersionLog {
       files.overwrite(hintLocation(), Integer.toString(number).getBytes(StandardCharsets.US_ASCII));
     } catch (UncheckedIOException e) {
       LOG.warn("Committed {}, but could not update the version hint", location, e);
+    }
+    if (number % TIDY_EVERY == 0 && TableSettings.isAutoCompact(metadata.properties())) {
+      try {
+        deleteOld(number);
+      } catch (RuntimeException e) {
+        LOG.warn("Committed {}, but could not delete old versions", location, e);
+      }
+    }
+  }
+
+  /**
+   * Deletes, oldest first, versions that lie far behind one. That ends no snapshot: each version
+   * lists them all.
+   */
+  void deleteOld(int newest) {
+    // The versions have no gap, so the oldest is found without listing all manifests too.
+    int low = 1;
+    for (int high = newest - KEPT_VERSIONS + 1; low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (find(middle) != null) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    Instant limit = Instant.now().minus(MIN_AGE);
+    for (int number = low; number <= newest - KEPT_VERSIONS; number++) {
+      Version old = find(number);
+      // A version was in use as a base until the next one came.
+      Version next = find(number + 1);
+      Instant replaced = next == null ? null : files.modifiedAt(next.location());
+      if (old == null || replaced == null || replaced.isAfter(limit)) {
+        return;
+      }
+      files.deleteTree(old.location());
     }
   }
 

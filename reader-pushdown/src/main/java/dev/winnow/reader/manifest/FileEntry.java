@@ -1,6 +1,7 @@
 package dev.winnow.reader.manifest;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.value.IcebergValues;
@@ -14,6 +15,7 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A live data file of a snapshot.
@@ -37,6 +39,11 @@ public record FileEntry(
 
   public long deletedRows() {
     return deletes == null ? 0 : deletes.recordCount();
+  }
+
+  /** The bitmap may be shared, and must not be changed. */
+  public RoaringBitmap deletedPositions(Storage storage) {
+    return deletes == null ? new RoaringBitmap() : DeletionVector.of(deletes).rows(storage);
   }
 
   /** How many of the column's values are null, if the manifest says. */

@@ -3,6 +3,7 @@ package dev.winnow.spark.change;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.upkeep.AutoCompact;
 import dev.winnow.spark.write.KeyTasks;
 import dev.winnow.spark.write.LoadJob;
 import dev.winnow.writer.WritePlan;
@@ -43,6 +44,7 @@ public final class ChangeJob {
           .checkingKeysWith(KeyTasks.of(table.stored()))
           .changing(removed, touched.updates(), new Dependencies(table, rows, touched)::holdIn)
           .commit(outcome.files());
+      AutoCompact.after(table.stored(), start);
     }
   }
 

@@ -70,8 +70,7 @@ public final class Partitioning {
     List<String> columns = before;
     for (Expression argument : transform.arguments()) {
       if (argument instanceof NamedReference column) {
-        columns.add(
-            Arrays.stream(column.fieldNames()).map(SqlText::name).collect(Collectors.joining(".")));
+        columns.add(quoted(column));
       } else {
         declared.add(Property.BUCKET_COUNT, argument.describe());
         columns = after;
@@ -84,6 +83,10 @@ public final class Partitioning {
     if (!name.equals(BUCKET)) {
       declared.add(Property.CLUSTERING_KEY, String.join(",", columns));
     }
+  }
+
+  static String quoted(NamedReference column) {
+    return Arrays.stream(column.fieldNames()).map(SqlText::name).collect(Collectors.joining("."));
   }
 
   private static PartitionSpec.Builder add(

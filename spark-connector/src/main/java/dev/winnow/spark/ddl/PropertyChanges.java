@@ -10,7 +10,6 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
-import org.apache.spark.sql.types.StructType;
 
 /** ALTER TABLE's SET and UNSET TBLPROPERTIES. */
 final class PropertyChanges {
@@ -72,16 +71,11 @@ final class PropertyChanges {
         declared
             .settings()
             .getOrDefault(PrimaryKey.COLUMNS, stored.getOrDefault(PrimaryKey.COLUMNS, "")));
-    // A write cannot name another sequence column, but ALTER TABLE can.
-    set.keySet().removeIf(name -> Property.named(name) == Property.SEQUENCE_COLUMN);
-    String conflict = new TableDeclaration(new StructType(), List.of(), set).layoutConflict(table);
-    if (conflict != null) {
-      throw fixedLayout(conflict);
-    }
+
     unrelated.keySet().forEach(PropertyChanges::requireSettable);
     stored.putAll(unrelated);
     stored.putAll(declared.settings());
-    Orientations.check(table.schema(), table.layout(), stored);
+
     PropertyUtil.validateCommitProperties(stored);
   }
 
@@ -90,17 +84,9 @@ final class PropertyChanges {
     if (property == null) {
       requireSettable(name);
       stored.remove(name);
-    } else if (property.isLayout()) {
-      throw fixedLayout(property + " cannot be unset");
+
     } else if (PropertyText.STORED_NAMES.containsKey(property)) {
       stored.remove(PropertyText.STORED_NAMES.get(property));
     }
-  }
-
-  static UnsupportedOperationException fixedLayout(String detail) {
-    return new UnsupportedOperationException(
-        "This release cannot change a table's layout ("
-            + detail
-            + "); rewrite it with REPLACE TABLE ... AS SELECT");
   }
 }

@@ -32,7 +32,7 @@ public final class PropertyText {
           Property.COMPRESSION,
           TableSettings.COMPRESSION,
           Property.AUTO_COMPACT,
-          "winnow.auto-compact",
+          TableSettings.AUTO_COMPACT,
           Property.PRIMARY_KEY,
           PrimaryKey.COLUMNS,
           Property.SEQUENCE_COLUMN,
@@ -82,10 +82,7 @@ public final class PropertyText {
     values.put(Property.ORIENTATION, layout.orientation().toString());
     values.put(Property.TARGET_FILE_SIZE, Long.toString(settings.targetFileSize()));
     values.put(Property.COMPRESSION, settings.compression());
-    String autoCompact = table.metadata().properties().get(STORED_NAMES.get(Property.AUTO_COMPACT));
-    if (autoCompact != null) {
-      values.put(Property.AUTO_COMPACT, autoCompact);
-    }
+    values.put(Property.AUTO_COMPACT, Boolean.toString(settings.autoCompact()));
     PrimaryKey key = table.primaryKey();
     if (key != null) {
       values.put(Property.PRIMARY_KEY, columns(schema, key.columns()));

@@ -7,6 +7,7 @@ import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.Layouts;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.spark.types.SchemaEditor;
 import dev.winnow.spark.types.SchemaMerge;
 import dev.winnow.spark.types.SparkTypes;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -43,13 +45,13 @@ public final class TableChanges {
     TableMetadata old = table.metadata();
     Map<String, String> properties = new HashMap<>(old.properties());
     PropertyChanges.apply(table, changes, properties);
+    LayoutChanges.apply(table, changes, properties);
     SchemaEditor editor = new SchemaEditor(old.schema(), old.lastColumnId(), properties);
     for (TableChange change : changes) {
       if (change instanceof TableChange.ColumnChange column) {
         editor.apply(column);
-      } else if (change instanceof TableChange.ClusterBy) {
-        throw PropertyChanges.fixedLayout("CLUSTER BY");
-      } else if (!(change instanceof TableChange.SetProperty
+      } else if (!(change instanceof TableChange.ClusterBy
+          || change instanceof TableChange.SetProperty
           || change instanceof TableChange.RemoveProperty)) {
         throw new UnsupportedOperationException(
             "This release has no table constraints other than NOT NULL");
@@ -129,11 +131,25 @@ public final class TableChanges {
           .columns()
           .forEach(key -> roles.put(key.fieldId(), Property.PRIMARY_KEY.toString()));
     }
+    // Iceberg cannot read a manifest whose partition values come from a column that is gone.
+    for (PartitionSpec earlier : table.metadata().specs()) {
+      for (PartitionField field : earlier.fields()) {
+        if (!roles.containsKey(field.sourceId())
+            && schema.findField(field.sourceId()) == null
+            && table.schema().findField(field.sourceId()) != null
+            && LiveFiles.of(table).stream()
+                .anyMatch(file -> file.data().specId() == earlier.specId())) {
+          throw new IllegalArgumentException(
+              "Cannot drop column \"%s\": some files are still partitioned by it. Run CALL winnow.system.compact on the table first"
+                  .formatted(table.schema().findColumnName(field.sourceId())));
+        }
+      }
+    }
     roles.forEach(
         (fieldId, role) -> {
           if (schema.findField(fieldId) == null) {
             throw new IllegalArgumentException(
-                "Cannot drop column \"%s\": it is in the table's %s, by which the files are arranged. Rewrite the table without it, with REPLACE TABLE ... AS SELECT"
+                "Cannot drop column \"%s\": it is in the table's %s, by which the files are arranged. Take it out of that first with ALTER TABLE or, for the primary key, rewrite the table with REPLACE TABLE ... AS SELECT"
                     .formatted(table.schema().findColumnName(fieldId), role));
           }
         });

@@ -24,8 +24,11 @@ public final class Procedures {
   private static final Map<String, Function<TableCatalog, UnboundProcedure>> ALL = new TreeMap<>();
 
   static {
+    ALL.put("compact", Compact::new);
     ALL.put("profile", catalog -> new Profile());
     ALL.put("rollback", Rollback::new);
+    ALL.put("vacuum", VacuumProcedure::new);
+    ALL.put("verify", Verify::new);
   }
 
   private Procedures() {}

@@ -2,11 +2,13 @@ package dev.winnow.spark.write;
 
 import java.io.Serializable;
 import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.iceberg.util.SerializableFunction;
 import org.apache.iceberg.util.SerializationUtil;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import scala.Function2;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag$;
@@ -28,6 +30,17 @@ public final class Jobs {
               return BoxedUnit.UNIT;
             },
             ClassTag$.MODULE$.apply(byte[].class));
+  }
+
+  /** A partition for each item. Items travel as bytes, for the same reason as results. */
+  public static <T> JavaRDD<T> oneEach(JavaSparkContext spark, List<T> items) {
+    if (items.isEmpty()) {
+      return spark.emptyRDD();
+    }
+    List<byte[]> packed = items.stream().map(SerializationUtil::serializeToBytes).toList();
+    return spark
+        .parallelize(packed, packed.size())
+        .map(bytes -> SerializationUtil.<T>deserializeFromBytes(bytes));
   }
 
   /** Results travel as bytes, because a session may use Kryo, which cannot copy records. */

@@ -56,14 +56,24 @@ public final class LoadJob {
    * @param isTrivial whether one task can compute all the rows in next to no time
    */
   public List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
+    boolean isDirect = isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0;
+    long batchBytes =
+        isDirect
+            ? MIN_BATCH_BYTES
+            : Math.max(MIN_BATCH_BYTES, Math.min(slots() * BLOCK_BYTES, MAX_BATCH_BYTES));
+    return run(batches(isTrivial ? rows.coalesce(1) : rows, rowType, batchBytes), isDirect);
+  }
+
+  /** Likewise, for rows that are columns already. */
+  public List<DataFile> run(JavaRDD<StructVector> batches) {
+    return run(batches, keys.isEmpty() || batches.getNumPartitions() == 0);
+  }
+
+  private List<DataFile> run(JavaRDD<StructVector> batches, boolean isDirect) {
     Queue<DataFile> files = new ConcurrentLinkedQueue<>();
     try {
-      boolean isDirect = isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0;
-      JavaRDD<StructVector> tasks =
-          isDirect
-              ? batches(isTrivial ? rows.coalesce(1) : rows, rowType, MIN_BATCH_BYTES)
-              : distribute(rows, rowType);
-      Jobs.run(tasks, new WriteTask(plan, isDirect), files::addAll);
+      Jobs.run(
+          isDirect ? batches : distribute(batches), new WriteTask(plan, isDirect), files::addAll);
       return List.copyOf(files);
     } catch (Exception e) {
       // Spark throws checked exceptions that Java cannot see.
@@ -80,14 +90,16 @@ public final class LoadJob {
     return rows.mapPartitions(part -> new RowBatches(part, type, plan.inputSchema(), bytes));
   }
 
-  private JavaRDD<StructVector> distribute(JavaRDD<InternalRow> rows, StructType rowType) {
-    FileKeys keys = this.keys;
+  private int slots() {
     int maxSlots = Math.max(MIN_SLOTS, 4 * cores);
-    int slots = keys.isPartitioned() ? maxSlots : Math.min(maxSlots, keys.bucketCount());
-    long batchBytes = Math.max(MIN_BATCH_BYTES, Math.min(slots * BLOCK_BYTES, MAX_BATCH_BYTES));
+    return keys.isPartitioned() ? maxSlots : Math.min(maxSlots, keys.bucketCount());
+  }
+
+  private JavaRDD<StructVector> distribute(JavaRDD<StructVector> batches) {
+    FileKeys keys = this.keys;
+    int slots = slots();
     BlockShuffle byGroup =
-        new BlockShuffle(
-            batches(rows, rowType, batchBytes), batch -> keys.splitByGroup(batch, slots), slots);
+        new BlockShuffle(batches, batch -> keys.splitByGroup(batch, slots), slots);
     shuffles.add(byGroup);
     TaskShares shares = TaskShares.of(byGroup.run(), cores, plan.settings().targetFileSize());
     JavaRDD<StructVector> whole = byGroup.read(shares.whole());

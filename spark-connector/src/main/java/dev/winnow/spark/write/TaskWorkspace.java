@@ -11,7 +11,7 @@ import org.apache.spark.memory.MemoryMode;
  * A task's share of the heap and of Spark's local directories. The memory is taken from Spark's
  * manager, so that cached data and other operators make room for it or limit it.
  */
-final class TaskWorkspace extends MemoryConsumer implements SparkWorkspace {
+public final class TaskWorkspace extends MemoryConsumer implements SparkWorkspace {
   /** Of the heap, for all tasks of a JVM together. */
   private static final double HEAP_SHARE = 0.45;
 
@@ -26,7 +26,7 @@ final class TaskWorkspace extends MemoryConsumer implements SparkWorkspace {
   private final SparkEnv env = SparkEnv.get();
   private final long share;
 
-  TaskWorkspace(TaskContext task, boolean runsQuery) {
+  public TaskWorkspace(TaskContext task, boolean runsQuery) {
     super(task.taskMemoryManager(), MemoryMode.ON_HEAP);
     long heap = Runtime.getRuntime().maxMemory();
     double sparkShare =

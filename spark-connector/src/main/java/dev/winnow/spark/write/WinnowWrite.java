@@ -6,6 +6,7 @@ import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
+import dev.winnow.spark.upkeep.AutoCompact;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.key.Tombstones;
@@ -130,6 +131,7 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
       commit.describedAs(options.userMetadata());
     }
     commit.commit(files);
+    AutoCompact.after(table, version);
   }
 
   @Override

@@ -127,7 +127,7 @@ class LayoutPropertiesTest {
   }
 
   @Test
-  void settingsChangeAndALayoutDoesNot() {
+  void settingsChange() {
     String table = freshTable();
     sql("CREATE TABLE %s (a INT, b STRING) TBLPROPERTIES (clustering_key = 'a')", table);
     sql(
@@ -141,13 +141,5 @@ class LayoutPropertiesTest {
     assertThat(rows("SHOW TBLPROPERTIES %s", table))
         .contains("[bitmap_columns,b:auto]")
         .doesNotContain("note", "winnow.");
-    for (String change :
-        List.of(
-            "SET TBLPROPERTIES (clustering_key = 'b')",
-            "UNSET TBLPROPERTIES (clustering_key)",
-            "CLUSTER BY (b)")) {
-      assertThatThrownBy(() -> sql("ALTER TABLE %s %s", table, change))
-          .hasMessageContaining("REPLACE TABLE");
-    }
   }
 }

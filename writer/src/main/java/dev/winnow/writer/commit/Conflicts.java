@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.function.Function;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -77,6 +78,28 @@ public final class Conflicts {
     return Stream.concat(before.keySet().stream(), after.keySet().stream())
         .filter(name -> !Objects.equals(before.get(name), after.get(name)))
         .collect(Collectors.toSet());
+  }
+
+  /** Whether compactions lie between two versions, and no other commit there changed some rows. */
+  static boolean onlyMoved(
+      TableVersion start, TableVersion latest, Function<TableVersion, Removal> rows) {
+    Snapshot first = start.snapshot();
+    TableVersion end = latest;
+    for (Snapshot snapshot = latest.snapshot(); first != null && snapshot != null; ) {
+      boolean isFirst = snapshot.snapshotId() == first.snapshotId();
+      Snapshot parent =
+          snapshot.parentId() == null ? null : latest.metadata().snapshot(snapshot.parentId());
+      if (isFirst || DataOperations.REPLACE.equals(snapshot.operation())) {
+        // Positions can be compared only between two rewrites.
+        boolean isSame = rows.apply(latest.withRowsOf(snapshot)).hasSameRowsAs(rows.apply(end));
+        if (!isSame || isFirst || parent == null) {
+          return isSame && isFirst;
+        }
+        end = latest.withRowsOf(parent);
+      }
+      snapshot = parent;
+    }
+    return false;
   }
 
   /** False if the commits between the two versions, if any, only rewrote files. */

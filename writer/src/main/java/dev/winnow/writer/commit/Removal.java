@@ -1,7 +1,6 @@
 package dev.winnow.writer.commit;
 
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import java.io.IOException;
@@ -9,9 +8,10 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.DVFileWriter;
 import org.roaringbitmap.RoaringBitmap;
@@ -85,18 +85,22 @@ public final class Removal {
   }
 
   /** Drops each file that has no row left, and gives each other one a new deletion vector. */
-  void applyTo(RowDelta delta, Attempt attempt) {
+  void applyTo(
+      Attempt attempt,
+      Consumer<DataFile> dropFile,
+      Consumer<DeleteFile> dropVector,
+      Consumer<DeleteFile> addVector) {
     DVFileWriter vectors = new BaseDVFileWriter(attempt::newDeleteFile, path -> null);
     try (vectors) {
       for (FileEntry file : files.values()) {
         DeleteFile previous = file.deletes();
         if (previous != null) {
-          delta.removeDeletes(previous);
+          dropVector.accept(previous);
         }
         String location = file.data().location();
         RoaringBitmap deleted = RoaringBitmap.or(deletedRows(file), positions.get(location));
         if (deleted.getLongCardinality() == file.data().recordCount()) {
-          delta.removeRows(file.data());
+          dropFile.accept(file.data());
         } else {
           PartitionSpec spec = table.metadata().spec(file.data().specId());
           deleted.forEach(
@@ -106,11 +110,10 @@ public final class Removal {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write deletion vectors in " + table.location(), e);
     }
-    vectors.result().deleteFiles().forEach(delta::addDeletes);
+    vectors.result().deleteFiles().forEach(addVector);
   }
 
   private RoaringBitmap deletedRows(FileEntry file) {
-    DeleteFile deletes = file.deletes();
-    return deletes == null ? new RoaringBitmap() : DeletionVector.of(deletes).rows(table.storage());
+    return file.deletedPositions(table.storage());
   }
 }

@@ -112,7 +112,12 @@ public final class TableCommit {
   public void commit(List<DataFile> added) {
     NewRows rows = new NewRows(written, added, keyChecks, updatedRows);
     try {
-      table.update(latest -> nextMetadata(latest, rows));
+      table.update(
+          latest -> {
+            discardAttempt(rows);
+            Uncommitted.requireYoung(start, added);
+            return nextMetadata(latest, rows);
+          });
     } catch (Exception e) {
       // Any other failure of the swap itself leaves its outcome unknown.
       if (attempt == null || e instanceof CommitFailedException) {
@@ -144,7 +149,6 @@ public final class TableCommit {
 
   /** Is called again only after the attempt before has certainly lost. */
   private TableMetadata nextMetadata(TableVersion latest, NewRows rows) {
-    discardAttempt(rows);
     if (transaction != null && transaction.isIn(latest)) {
       return latest.metadata();
     }
@@ -189,7 +193,7 @@ public final class TableCommit {
       if (removalAtStart == null) {
         removalAtStart = removal.apply(start);
       }
-      if (!removalAtStart.hasSameRowsAs(removed)) {
+      if (!removalAtStart.hasSameRowsAs(removed) && !Conflicts.onlyMoved(start, latest, removal)) {
         throw new ConcurrentWriteException(table.location(), "changed the overwritten rows");
       }
     }
@@ -209,7 +213,7 @@ public final class TableCommit {
       delta.validateFromSnapshot(parent.snapshotId());
     }
     added.forEach(delta::addRows);
-    removed.applyTo(delta, attempt);
+    removed.applyTo(attempt, delta::removeRows, delta::removeDeletes, delta::addDeletes);
     return delta;
   }
 }

@@ -12,7 +12,9 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
@@ -34,7 +36,10 @@ public record LateIndexes(TableIndexes table, List<Index> wanted) implements Ser
     List<Index> missing;
     KeyIndex key = table.key();
     try (FileIndexes present = table.open(file)) {
-      missing = wanted.stream().filter(present::needsBuilding).toList();
+      // A sidecar is repaired whole, whichever of its indexes was asked for.
+      missing =
+          (present.faults().isEmpty() ? wanted : table.all())
+              .stream().filter(present::needsBuilding).toList();
       key = key != null && present.needsBuilding(key) ? key : null;
     }
     if (missing.isEmpty() && key == null) {
@@ -44,10 +49,7 @@ public record LateIndexes(TableIndexes table, List<Index> wanted) implements Ser
     String name = TableIndexes.newSidecarName();
     try (DataReader data = new DataReader(table.storage(), file)) {
       SidecarWriter.build(
-              missing,
-              key,
-              table.granuleRows(),
-              column -> data.read(column, rows, rows.length))
+              missing, key, table.granuleRows(), column -> data.read(column, rows, rows.length))
           .write(table.storage(), table.folder() + name, file);
     }
     return new Built(file.location(), name);
@@ -58,15 +60,31 @@ public record LateIndexes(TableIndexes table, List<Index> wanted) implements Ser
     if (sidecars.isEmpty()) {
       return;
     }
-    table.update(
-        version -> {
-          TableIndexes indexes = TableIndexes.of(version);
-          Map<String, List<String>> merged = new HashMap<>(indexes.manifest().sidecars());
+    update(
+        table,
+        merged -> {
           for (Built built : sidecars) {
             merged.merge(
                 built.dataFile(),
                 List.of(built.sidecarName()),
                 (older, newer) -> Stream.concat(older.stream(), newer.stream()).toList());
+          }
+        });
+  }
+
+  /** Takes the files out of the manifest whose sidecars are all among some that were deleted. */
+  public static void forget(StoredTable table, Set<String> deletedNames) {
+    update(table, listed -> listed.values().removeIf(deletedNames::containsAll));
+  }
+
+  private static void update(StoredTable table, Consumer<Map<String, List<String>>> change) {
+    table.update(
+        version -> {
+          TableIndexes indexes = TableIndexes.of(version);
+          Map<String, List<String>> merged = new HashMap<>(indexes.manifest().sidecars());
+          change.accept(merged);
+          if (merged.equals(indexes.manifest().sidecars())) {
+            return version.metadata();
           }
           String name = "manifest-" + UUID.randomUUID() + ".index";
           new IndexManifest(merged).write(version.storage(), indexes.folder() + name);

@@ -35,7 +35,7 @@ public record Tombstones(String list, List<Tombstones.File> files) {
 
   public static final Tombstones NONE = new Tombstones("", List.of());
 
-  static final String FOLDER = "/_tombstones/";
+  public static final String FOLDER = "/_tombstones/";
 
   /**
    * One file of deleted keys.
@@ -52,7 +52,11 @@ public record Tombstones(String list, List<Tombstones.File> files) {
 
   /** Those of the version's snapshot. Reads the list, which must be intact. */
   public static Tombstones of(TableVersion table) {
-    String list = listOf(table);
+    return named(table, listOf(table));
+  }
+
+  /** Those in one of the table's lists, which must be intact. */
+  public static Tombstones named(TableVersion table, String list) {
     if (list.isEmpty()) {
       return NONE;
     }

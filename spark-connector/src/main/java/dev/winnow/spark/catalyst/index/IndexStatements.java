@@ -1,24 +1,19 @@
 package dev.winnow.spark.catalyst.index;
 
-import dev.winnow.format.table.StoredTable;
-import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.catalyst.parser.IndexClause;
 import dev.winnow.spark.catalyst.parser.SqlTokens;
 import dev.winnow.spark.catalyst.parser.Syntax;
+import dev.winnow.spark.catalyst.parser.TableCommands;
 import dev.winnow.spark.catalyst.parser.TableName;
 import dev.winnow.spark.index.IndexChanges;
 import dev.winnow.spark.index.IndexJob;
 import dev.winnow.spark.index.IndexRequest;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.execution.command.ExternalCommandExecutor;
 import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.Map$;
 
 /** The statements that create, build, drop and list the indexes of a Winnow table. */
 public final class IndexStatements implements Syntax {
@@ -39,7 +34,7 @@ public final class IndexStatements implements Syntax {
     if (statement.accept("SHOW", "INDEXES") || statement.accept("SHOW", "INDEX")) {
       TableName table =
           statement.accept("FROM") || statement.accept("IN")
-              ? winnowTable(statement.dottedName(), statement)
+              ? TableCommands.winnowTable(statement.dottedName(), statement)
               : onTable(statement);
       if (table != null) {
         statement.expectEnd();
@@ -53,7 +48,7 @@ public final class IndexStatements implements Syntax {
     List<String> parts = statement.dottedName();
     boolean isAboutIndex =
         Stream.of("ADD", "DROP", "MATERIALIZE").anyMatch(verb -> statement.sees(verb, "INDEX"));
-    TableName table = isAboutIndex ? winnowTable(parts, statement) : null;
+    TableName table = isAboutIndex ? TableCommands.winnowTable(parts, statement) : null;
     if (table == null) {
       return null;
     }
@@ -61,7 +56,8 @@ public final class IndexStatements implements Syntax {
       boolean ifNotExists = statement.accept("IF", "NOT", "EXISTS");
       IndexRequest request = IndexClause.parse(statement);
       statement.expectEnd();
-      return command("ADD INDEX", table, stored -> IndexChanges.add(stored, request, ifNotExists));
+      return TableCommands.command(
+          "ADD INDEX", table, stored -> IndexChanges.add(stored, request, ifNotExists));
     }
     if (statement.accept("DROP", "INDEX")) {
       boolean ifExists = statement.accept("IF", "EXISTS");
@@ -72,7 +68,7 @@ public final class IndexStatements implements Syntax {
     List<PartitionChoice> partition =
         statement.accept("IN", "PARTITION") ? PartitionChoice.parseAll(statement) : List.of();
     statement.expectEnd();
-    return command(
+    return TableCommands.command(
         "MATERIALIZE INDEX",
         table,
         stored ->
@@ -84,7 +80,7 @@ public final class IndexStatements implements Syntax {
   }
 
   private static LogicalPlan create(TableName table, IndexRequest request, boolean ifNotExists) {
-    return command(
+    return TableCommands.command(
         "CREATE INDEX",
         table,
         stored -> {
@@ -96,43 +92,13 @@ public final class IndexStatements implements Syntax {
   private static LogicalPlan drop(
       TableName table, String name, boolean ifExists, SqlTokens statement) {
     statement.expectEnd();
-    return command("DROP INDEX", table, stored -> IndexChanges.drop(stored, name, ifExists));
+    return TableCommands.command(
+        "DROP INDEX", table, stored -> IndexChanges.drop(stored, name, ifExists));
   }
 
   private static @Nullable TableName onTable(SqlTokens statement) {
     statement.expect("ON");
     statement.accept("TABLE");
-    return winnowTable(statement.dottedName(), statement);
-  }
-
-  /** Null for a table of another format, whose statements are not ours. */
-  private static @Nullable TableName winnowTable(List<String> parts, SqlTokens statement) {
-    if (parts.isEmpty()) {
-      throw statement.expected("a table");
-    }
-    TableName name = TableName.of(parts);
-    Table table = name.find();
-    if (table == null) {
-      throw missing(name);
-    }
-    return table instanceof WinnowTable ? name : null;
-  }
-
-  private static LogicalPlan command(String title, TableName name, Consumer<StoredTable> action) {
-    return new ExternalCommandExecutor(
-        (command, options) -> {
-          if (!(name.find() instanceof WinnowTable table)) {
-            throw missing(name);
-          }
-          action.accept(table.stored());
-          return new String[0];
-        },
-        title + " ON " + name,
-        Map$.MODULE$.empty());
-  }
-
-  private static IllegalArgumentException missing(TableName name) {
-    return new IllegalArgumentException(
-        "The table " + name + " cannot be found; SHOW TABLES lists those that exist");
+    return TableCommands.winnowTable(statement.dottedName(), statement);
   }
 }

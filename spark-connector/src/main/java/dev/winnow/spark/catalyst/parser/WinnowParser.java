@@ -25,6 +25,7 @@ public final class WinnowParser implements ParserInterface {
           new CreateTableLike(),
           new CreateTableClauses(),
           new AddPrimaryKey(),
+          new PartitionFields(),
           new IndexStatements());
 
   /** Spares a query the lexer. */

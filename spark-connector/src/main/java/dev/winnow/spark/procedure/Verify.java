@@ -1,0 +1,63 @@
+package dev.winnow.spark.procedure;
+
+import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.upkeep.VerifyJob;
+import dev.winnow.writer.verify.Problem;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Checks a table's files, and returns one row for each problem. */
+final class Verify extends SimpleProcedure {
+  private final TableCatalog catalog;
+
+  Verify(TableCatalog catalog) {
+    this.catalog = catalog;
+  }
+
+  @Override
+  public String name() {
+    return "verify";
+  }
+
+  @Override
+  public String description() {
+    return "Checks checksums, order, buckets, key uniqueness and indexes";
+  }
+
+  @Override
+  public ProcedureParameter[] parameters() {
+    return new ProcedureParameter[] {ProcedureParameter.in("table", DataTypes.StringType).build()};
+  }
+
+  @Override
+  protected StructType output() {
+    return StructType.fromDDL("file_path STRING, kind STRING, problem STRING");
+  }
+
+  @Override
+  protected List<InternalRow> run(InternalRow arguments) {
+    WinnowTable table = Procedures.table(catalog, arguments.getUTF8String(0));
+    return VerifyJob.run(SparkSession.active(), table.stored().current()).stream()
+        .sorted(Comparator.comparing(Problem::check).thenComparing(Problem::toString))
+        .map(Verify::row)
+        .toList();
+  }
+
+  private static InternalRow row(Problem problem) {
+    return new GenericInternalRow(
+        new Object[] {
+          UTF8String.fromString(problem.location()),
+          UTF8String.fromString(problem.check().name().toLowerCase(Locale.ROOT)),
+          UTF8String.fromString(problem.detail())
+        });
+  }
+}

@@ -1,0 +1,90 @@
+package dev.winnow.spark.upkeep;
+
+import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.key.PrimaryKey;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.ddl.SqlText;
+import dev.winnow.spark.write.Jobs;
+import dev.winnow.writer.verify.FileCheck;
+import dev.winnow.writer.verify.MetadataCheck;
+import dev.winnow.writer.verify.Problem;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+
+/** Finds what is wrong with a table's current snapshot. */
+public final class VerifyJob {
+  private static final int TASKS_A_CORE = 8;
+  private static final int MAX_DUPLICATES = 100;
+
+  private VerifyJob() {}
+
+  public static List<Problem> run(SparkSession session, TableVersion table) {
+    // What was cached from a file says nothing of the file as it is now.
+    SharedCache.clear();
+    List<Problem> problems = new ArrayList<>(MetadataCheck.run(table));
+    if (problems.stream().anyMatch(problem -> problem.check() == Problem.Check.METADATA)) {
+      return problems;
+    }
+    JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
+    List<FileEntry> files = LiveFiles.of(table);
+    int taskCount = Math.min(files.size(), TASKS_A_CORE * spark.defaultParallelism());
+    List<List<FileCheck>> tasks = new ArrayList<>();
+    for (int i = 0; i < files.size(); i++) {
+      if (i < taskCount) {
+        tasks.add(new ArrayList<>());
+      }
+      tasks.get(i % taskCount).add(FileCheck.of(table, files.get(i)));
+    }
+    Jobs.run(Jobs.oneEach(spark, tasks), VerifyJob::check, problems::addAll);
+    if (problems.stream().noneMatch(problem -> problem.check() == Problem.Check.CHECKSUM)) {
+      problems.addAll(duplicateKeys(session, table));
+    }
+    return problems;
+  }
+
+  private static List<Problem> check(Iterator<List<FileCheck>> task) {
+    SharedCache.clear();
+    return task.next().stream().flatMap(check -> check.run().stream()).toList();
+  }
+
+  private static List<Problem> duplicateKeys(SparkSession session, TableVersion table) {
+    PrimaryKey key = table.primaryKey();
+    if (key == null || table.snapshot() == null) {
+      return List.of();
+    }
+    Map<Integer, String> names =
+        TypeUtil.indexQuotedNameById(table.schema().asStruct(), SqlText::name);
+    Column[] columns =
+        key.columns().stream()
+            .map(column -> functions.col(names.get(column.fieldId())))
+            .toArray(Column[]::new);
+    // One struct, so that the plan cannot trust the very buckets that are being checked.
+    return session
+        .read()
+        .format(WinnowTable.PROVIDER)
+        .load(table.location())
+        .groupBy(functions.struct(columns).as("key"))
+        .count()
+        .where("count > 1")
+        .selectExpr("CAST(key AS STRING)", "count")
+        .takeAsList(MAX_DUPLICATES)
+        .stream()
+        .map(
+            row ->
+                new Problem(
+                    Problem.Check.KEY,
+                    null,
+                    "The primary key %s is in %d rows".formatted(row.get(0), row.getLong(1))))
+        .toList();
+  }
+}

@@ -1,0 +1,168 @@
+package dev.winnow.spark.upkeep;
+
+import static dev.winnow.spark.SharedSpark.sql;
+import static dev.winnow.spark.upkeep.Upkept.call;
+import static dev.winnow.spark.upkeep.Upkept.create;
+import static dev.winnow.spark.upkeep.Upkept.files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.parquet.Codec;
+import dev.winnow.format.table.StoredTable;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.key.RowFetcher;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.spark.catalog.Tables;
+import dev.winnow.writer.index.SidecarWriter;
+import dev.winnow.writer.parquet.DataFileOptions;
+import dev.winnow.writer.parquet.DataFileWriter;
+import dev.winnow.writer.parquet.WrittenFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Metrics;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.roaringbitmap.RoaringBitmap;
+
+class VerifyTest {
+  private final String table =
+      create(
+          "(id BIGINT, text STRING, tags ARRAY<STRING>, x DOUBLE, INDEX words lower(text) TYPE ngram(3), INDEX tagged tags TYPE bloom_filter, INDEX few x TYPE set(10))"
+              + " TBLPROPERTIES (primary_key = 'id', bucket_count = 2)");
+
+  @BeforeEach
+  void load() {
+    sql(
+        "INSERT INTO %s SELECT id, md5(CAST(id AS STRING)), array('t' || id), element_at(array(-0.0D, DOUBLE('NaN'), NULL), CAST(id %% 3 AS INT) + 1) FROM range(3000)",
+        table);
+    sql("DELETE FROM %s WHERE id = 5", table);
+    assertThat(kinds()).isEmpty();
+  }
+
+  private List<String> kinds() {
+    return call("verify", table).stream().map(row -> row.<String>getAs("kind")).distinct().toList();
+  }
+
+  private Path file(String folder, String suffix) {
+    return files(table, folder).stream()
+        .filter(file -> file.toString().endsWith(suffix))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static void flip(Path file, int position) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    bytes[Math.floorMod(position, bytes.length)] ^= 1;
+    Files.write(file, bytes);
+  }
+
+  @Test
+  void itNamesDamagedDataDeletesAndManifests() throws IOException {
+    TableVersion version = Tables.load(table).readVersion();
+    for (Path file :
+        List.of(
+            file("data", ".parquet"),
+            file("data", ".puffin"),
+            Path.of(version.snapshot().manifestListLocation().replace("file:", "")))) {
+      flip(file, 30);
+      assertThat(call("verify", table))
+          .singleElement()
+          .asString()
+          .contains(file.getFileName().toString());
+      flip(file, 30);
+    }
+  }
+
+  @Test
+  void materializeRepairsADamagedOrMissingSidecar() throws IOException {
+    Path sidecar = file("_winnow", ".index");
+    flip(sidecar, -20);
+    assertThat(call("verify", table))
+        .singleElement()
+        .asString()
+        .contains(sidecar.toString(), "MATERIALIZE INDEX");
+    sql("ALTER TABLE %s MATERIALIZE INDEX words", table);
+    assertThat(kinds()).isEmpty();
+
+    Files.delete(sidecar);
+    assertThat(kinds()).containsExactly("index");
+    sql("ALTER TABLE %s MATERIALIZE INDEX", table);
+    assertThat(kinds()).isEmpty();
+  }
+
+  @Test
+  void itFindsAnIntactIndexOfOtherRows() throws IOException {
+    TableVersion version = Tables.load(table).readVersion();
+    StoredFile file = LiveFiles.of(version).get(0).stored();
+    version.storage().delete(TableIndexes.of(version).ownSidecar(file));
+    SidecarWriter.write(TableIndexes.of(version), file, version.schema(), reversed(version, file));
+
+    assertThat(call("verify", table).toString())
+        .contains("key index disagrees", "minmax index on id", "index words", "index tagged");
+  }
+
+  @Test
+  void itFindsRowsOutOfOrderInTheWrongBucketOrTwice() {
+    StoredTable stored = Tables.load(table).stored();
+    TableVersion version = stored.current();
+    FileEntry file = LiveFiles.of(version).get(0);
+    List<Vector> columns = reversed(version, file.stored());
+    String location =
+        version.location() + "/data/" + DataFileName.create(0, 1 - file.name().bucket());
+    WrittenFile copy =
+        DataFileWriter.write(
+            version.storage(),
+            location,
+            version.schema(),
+            columns,
+            new DataFileOptions(1024, Codec.named("zstd"), Set.of()));
+    SidecarWriter.write(TableIndexes.of(version), copy.file(), version.schema(), columns);
+    FileEntry other = LiveFiles.of(version).get(1);
+    Metrics wrongBounds =
+        new Metrics(
+            copy.metrics().recordCount(),
+            null,
+            null,
+            null,
+            null,
+            other.data().lowerBounds(),
+            other.data().upperBounds());
+    stored
+        .iceberg()
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(file.spec())
+                .withPath(location)
+                .withFileSizeInBytes(copy.file().size())
+                .withMetrics(wrongBounds)
+                .build())
+        .commit();
+
+    assertThat(kinds()).containsExactly("bounds", "order", "bucket", "key");
+  }
+
+  private static List<Vector> reversed(TableVersion version, StoredFile file) {
+    int[] backwards =
+        IntStream.range(0, file.rowCount()).map(row -> file.rowCount() - 1 - row).toArray();
+    List<Vector> reversed = new ArrayList<>();
+    new RowFetcher(
+            version.storage(), version.schema().columns().stream().map(Term.Column::new).toList())
+        .fetch(
+            file,
+            RoaringBitmap.bitmapOf(backwards),
+            (rows, columns) ->
+                columns.forEach(column -> reversed.add(column.take(backwards, rows.length))));
+    return reversed;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.winnow.writer.verify;
+
+import dev.winnow.format.index.IndexManifest;
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.key.PrimaryKey;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.key.RowFetcher;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.writer.key.Tombstones;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Checks the files that say what a table holds. */
+public final class MetadataCheck {
+  private MetadataCheck() {}
+
+  /** Nothing else can be checked if there is a problem of the kind {@code METADATA}. */
+  public static List<Problem> run(TableVersion table) {
+    List<Problem> problems = new ArrayList<>();
+    attempt(Problem.Check.METADATA, () -> checkManifests(table), problems);
+    String manifest = table.metadata().properties().get(IndexManifest.PROPERTY);
+    if (manifest != null) {
+      attempt(
+          Problem.Check.INDEX,
+          () -> IndexManifest.read(table.storage(), TableIndexes.of(table).folder() + manifest),
+          problems);
+    }
+    PrimaryKey key = table.primaryKey();
+    if (key != null && problems.isEmpty()) {
+      attempt(Problem.Check.KEY, () -> readTombstones(table, key), problems);
+    }
+    return problems;
+  }
+
+  private static void checkManifests(TableVersion table) {
+    Snapshot snapshot = table.snapshot();
+    if (snapshot != null) {
+      // The snapshot may have read its list long ago. Opening a manifest checks its seal.
+      table.io().newInputFile(snapshot.manifestListLocation()).getLength();
+    }
+    Set<String> seen = new HashSet<>();
+    for (FileEntry file : LiveFiles.of(table)) {
+      if (!seen.add(file.data().location())) {
+        throw new DamagedFileException(
+            table.location(), "it lists " + file.data().location() + " twice");
+      }
+    }
+  }
+
+  private static void readTombstones(TableVersion table, PrimaryKey key) {
+    RowFetcher reader = new RowFetcher(table.storage(), key.columnsAndSequence());
+    for (Tombstones.File file : Tombstones.of(table).inForce(table, System.currentTimeMillis())) {
+      reader.fetch(
+          file.stored(),
+          RoaringBitmap.bitmapOfRange(0, file.stored().rowCount()),
+          (rows, columns) -> {});
+    }
+  }
+
+  private static void attempt(Problem.Check check, Runnable reading, List<Problem> problems) {
+    try {
+      reading.run();
+    } catch (DamagedFileException | UncheckedIOException | NotFoundException e) {
+      problems.add(Problem.of(check, null, e));
+    }
+  }
+}
