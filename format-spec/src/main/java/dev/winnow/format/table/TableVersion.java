@@ -188,7 +188,8 @@ public final class TableVersion {
 
   /** The rows of a snapshot, under this version's schema. */
   public TableVersion withRowsOf(Snapshot other) {
-    return new TableVersion(storage, location, metadata, schema, other, metadata.properties());
+    return new TableVersion(
+        storage, location, metadata, schema, other, false, metadata.properties());
   }
 
   /** The table at the snapshot that was current at a time. */

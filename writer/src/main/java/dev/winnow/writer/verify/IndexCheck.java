@@ -18,7 +18,6 @@ import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.key.RowFetcher;
 import dev.winnow.writer.batch.Columns;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -57,8 +56,13 @@ final class IndexCheck implements AutoCloseable {
       Keys keys =
           new Keys(
               key.columns().stream().map(column -> columns.get(rows, column.fieldId())).toList());
-      RoaringBitmap found = indexes.keyRows(key, Arrays.stream(keys.hashes()).sorted().toArray());
-      missesKeys |= found != null && !found.contains(RoaringBitmap.bitmapOf(positions));
+      for (int row = 0; row < positions.length && !missesKeys; row++) {
+        RoaringBitmap found = indexes.keyRows(key, new long[] {keys.hashes()[row]});
+        if (found == null) {
+          return;
+        }
+        missesKeys = !found.contains(positions[row]);
+      }
     }
   }
 
