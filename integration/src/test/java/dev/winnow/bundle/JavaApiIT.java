@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the example of the Java API in a JVM that has only the jars which the manual lists. */
 class JavaApiIT {
   private static final String LIBRARIES =
-      "(slf4j-api|hadoop-client-api|parquet-(format-structures|common|column|encoding)|zstd-jni)-[0-9.-]+\\.jar";
+      "(slf4j-api|hadoop-client-api|parquet-format-structures|zstd-jni)-[0-9.-]+\\.jar";
   private static final Path EXAMPLE =
       Path.of("../examples/src/main/java/dev/winnow/examples/ReadUsers.java");
 

@@ -100,6 +100,7 @@ class TableReaderTest {
     assertThat(row.get("nothing", String.class)).isNull();
     assertThat(row.get("json", Row.class).get("value")).isEqualTo(new byte[] {4});
     assertThat(reader.scan()).containsExactly(row);
+    assertThat(reader.select("point", "pairs", "json").scan(isNotNull("point"))).hasSize(1);
     for (String column : row.columns().subList(0, 16)) {
       assertThat(reader.scan(equal(column, row.get(column)))).as(column).hasSize(1);
       assertThat(reader.scan(greaterThan(column, row.get(column)))).as(column).isEmpty();
