@@ -57,6 +57,16 @@ public final class Estimates {
     return (long) Math.ceil(rows() * rowBytes());
   }
 
+  /** The rows that indexes could not rule out, deleted ones too. */
+  public long candidateRows() {
+    return files.stream().mapToLong(PlannedFile::candidateRows).sum();
+  }
+
+  /** About how many pages are decoded, if no limit ends the scan early. */
+  public long pages() {
+    return files.stream().mapToLong(PlannedFile::pages).sum();
+  }
+
   /** The whole split returns no more rows than this. */
   public long maxRows() {
     Aggregation aggregation = query.aggregation();
@@ -90,7 +100,7 @@ public final class Estimates {
 
   /** Whether one thread finishes the scan sooner than a job would. */
   public boolean isCheap() {
-    double pages = files.stream().mapToLong(PlannedFile::pages).sum();
+    double pages = pages();
     long certain = files.stream().mapToLong(PlannedFile::minRows).sum();
     long possible = files.stream().mapToLong(PlannedFile::maxRows).sum();
     if (query.hasLimit() && certain >= query.limit()) {
@@ -151,7 +161,8 @@ public final class Estimates {
         / TYPICAL_COMPRESSION;
   }
 
-  private double rowBytes() {
+  /** About how much memory one row takes. */
+  public double rowBytes() {
     List<PlannedFile> sample = sample(files);
     double rows = Math.max(1, sample.stream().mapToLong(PlannedFile::rowCount).sum());
     double bytes = Long.BYTES;

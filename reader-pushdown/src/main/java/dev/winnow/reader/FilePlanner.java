@@ -72,11 +72,12 @@ final class FilePlanner {
 
   /** Plans a file from its manifest entry alone. */
   PlannedFile assume(FileEntry entry, ScanFile file) {
-    int rows = file.stored().rowCount();
+    int rows = file.possibleRows();
     boolean isOpen = RowPruner.needsProbes(file);
     List<Filter> open = isOpen ? spec.query().filter().conjuncts() : List.of();
     long likely = Math.round(Math.ceil(rows * Selectivity.of(open, entry)));
-    long pages = pages(entry, file, RoaringBitmap.bitmapOfRange(0, rows), open);
+    RoaringBitmap toRead = Objects.requireNonNullElse(file.within(), RoaringBitmap.bitmapOfRange(0, rows));
+    long pages = pages(entry, file, toRead, open);
     return planned(entry, file, null, rows, isOpen ? 0 : rows, likely, pages);
   }
 

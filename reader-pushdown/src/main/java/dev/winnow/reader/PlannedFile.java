@@ -31,7 +31,7 @@ record PlannedFile(
   }
 
   int candidateRows() {
-    return candidates == null ? rowCount() : candidates.rows().getCardinality();
+    return candidates == null ? file.possibleRows() : candidates.rows().getCardinality();
   }
 
   /** The whole file, for a reader in this process. */

@@ -19,6 +19,7 @@ import dev.winnow.reader.prune.Verdict;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.RowSource;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.ScanCounters.Amount;
 import dev.winnow.reader.query.Step;
@@ -55,31 +56,65 @@ public final class ScanPlan {
   private final ScanCounters counters = new ScanCounters();
   private final List<FileEntry> live;
   private final List<PlannedFile> files;
+  private final @Nullable IndexScan indexScan;
   private final Estimates estimates;
 
-  private ScanPlan(TableVersion table, Query query) {
+  private ScanPlan(
+      TableVersion table,
+      Query query,
+      List<FileEntry> live,
+      @Nullable IndexScan indexScan,
+      boolean mayProbe) {
+    this.live = live;
+    this.indexScan = indexScan;
     this.table = table;
     this.query = query;
     indexes = TableIndexes.of(table);
     pruning = new Pruning(table, indexes, query);
     filePruner = new FilePruner(table, query, pruning);
-
-    live = LiveFiles.of(table);
-    files = keepNeeded(plan(survivors()));
+    if (indexScan != null) {
+      counters.addSkipped(indexScan.step().step(), indexScan.skipped());
+    }
+    files = keepNeeded(plan(survivors(), mayProbe));
     choice = StorageChoice.of(table, files);
     spec = new ScanSpec(table.storage(), query, pruning.rowPruner(), choice.rowSidecars());
-    estimates = new Estimates(table, query, files);
+    List<PlannedFile> all = new ArrayList<>(files);
+    IndexScan.Reads reads = reads();
+    if (reads != null) {
+      reads.plans().forEach(run -> all.addAll(run.files));
+    }
+    estimates = new Estimates(table, query, all);
   }
 
+  /** A plan that uses no sorted index. */
   public static ScanPlan of(TableVersion table, Query query) {
-    return new ScanPlan(table, query);
+    return over(table, query, LiveFiles.of(table));
+  }
+
+  /** A plan for these files alone. */
+  public static ScanPlan over(TableVersion table, Query query, List<FileEntry> files) {
+    return new ScanPlan(table, query, files, null, true);
+  }
+
+  /** One split of these files, made without a look at their indexes. */
+  public static Split unprobed(TableVersion table, Query query, List<FileEntry> files) {
+    return new ScanPlan(table, query, files, null, false).wholeSplit();
+  }
+
+  /** A plan for what a sorted index leaves to do. */
+  public static ScanPlan after(TableVersion table, Query query, IndexScan indexScan) {
+    return new ScanPlan(table, query, LiveFiles.of(table), indexScan, true);
+  }
+
+  private IndexScan.@Nullable Reads reads() {
+    return indexScan == null ? null : indexScan.reads();
   }
 
   private record Survivor(FileEntry entry, ScanFile file) {}
 
   private List<Survivor> survivors() {
     List<Survivor> survivors = new ArrayList<>();
-    for (FileEntry entry : live) {
+    for (FileEntry entry : indexScan == null ? live : indexScan.files()) {
       List<Verdict> verdicts = filePruner.judge(entry, counters);
       if (verdicts != null && entry.deletedRows() < entry.stored().rowCount()) {
         DataFileName name = entry.name();
@@ -91,19 +126,25 @@ public final class ScanPlan {
                 indexes.sidecarsOf(entry.stored()),
                 entry.deletes() == null ? null : DeletionVector.of(entry.deletes()),
                 verdicts,
-                query.order().isEmpty() ? null : entry.bounds(query.order().get(0).column()));
-        survivors.add(new Survivor(entry, file));
+                query.order().isEmpty() ? null : entry.bounds(query.order().get(0).column()),
+                null);
+        survivors.add(
+            new Survivor(
+                entry,
+                indexScan == null
+                    ? file
+                    : indexScan.narrow(file, pruning.rowPruner().conjuncts(), counters)));
       }
     }
     return survivors;
   }
 
-  private List<PlannedFile> plan(List<Survivor> survivors) {
+  private List<PlannedFile> plan(List<Survivor> survivors, boolean mayProbe) {
     boolean isLocal = Storage.localPath(table.location()) != null;
     boolean probes =
-        survivors.size() <= (isLocal ? MAX_LOCAL_PROBES : MAX_REMOTE_PROBES)
-            && survivors.stream().mapToLong(s -> s.file().stored().rowCount()).sum()
-                <= MAX_PROBED_ROWS;
+        mayProbe
+            && survivors.size() <= (isLocal ? MAX_LOCAL_PROBES : MAX_REMOTE_PROBES)
+            && survivors.stream().mapToLong(s -> s.file().possibleRows()).sum() <= MAX_PROBED_ROWS;
     FilePlanner planner =
         new FilePlanner(
             new ScanSpec(table.storage(), query, pruning.rowPruner(), Map.of()), counters);
@@ -158,7 +199,15 @@ public final class ScanPlan {
 
   /** The steps that apply, and any other to which a run gave credit. */
   public List<Explained> steps(ScanCounters run) {
-    return StepList.of(pruning, filePruner, table.layout(), this::isBuilt, run.skipped().keySet());
+    List<Explained> steps = new ArrayList<>();
+    if (indexScan != null) {
+      steps.add(indexScan.step());
+    }
+    if (indexScan == null || !indexScan.files().isEmpty()) {
+      steps.addAll(
+          StepList.of(pruning, filePruner, table.layout(), this::isBuilt, run.skipped().keySet()));
+    }
+    return steps;
   }
 
   private boolean isBuilt(Index index) {
@@ -188,15 +237,30 @@ public final class ScanPlan {
 
   /** The whole scan as one split, to be read in this process. */
   public Split wholeSplit() {
+    IndexScan.Reads reads = reads();
+    return reads == null ? wholeFiles() : splitOf(reads.whole(wholeFiles()));
+  }
+
+  private Split wholeFiles() {
     return new Split(spec, files.stream().map(PlannedFile::whole).toList());
+  }
+
+  private Split splitOf(RowSource source) {
+    return new Split(spec, List.of(), List.of(), source);
   }
 
   /** Splits of about equal work, for this many cores. */
   public List<Split> splits(int parallelism) {
+    IndexScan.Reads reads = reads();
+    List<Split> ofFiles = splitFiles(parallelism);
+    return reads == null ? ofFiles : reads.tasks(ofFiles).stream().map(this::splitOf).toList();
+  }
+
+  private List<Split> splitFiles(int parallelism) {
     Aggregation aggregation = query.aggregation();
     if (files.isEmpty()) {
       return aggregation != null && aggregation.keys().isEmpty()
-          ? List.of(wholeSplit())
+          ? List.of(wholeFiles())
           : List.of();
     }
     return new Splitter(spec, files).evenly(parallelism);
@@ -204,6 +268,9 @@ public final class ScanPlan {
 
   /** The layout under which all the files to read were written, if there is one. */
   public @Nullable Layout commonLayout() {
+    if (reads() != null) {
+      return null;
+    }
     List<Integer> ids =
         files.stream()
             .map(file -> file.entry().name())

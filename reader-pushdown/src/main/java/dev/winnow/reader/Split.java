@@ -3,6 +3,7 @@ package dev.winnow.reader;
 import dev.winnow.reader.aggregate.AggregateReader;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.BatchReader;
+import dev.winnow.reader.query.RowSource;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.SortKey;
 import dev.winnow.reader.rows.FileScan;
@@ -12,31 +13,35 @@ import dev.winnow.reader.rows.RowBatch;
 import dev.winnow.reader.rows.RowReader;
 import dev.winnow.reader.rows.ScanSpec;
 import dev.winnow.reader.top.TopReader;
-import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The part of a scan that one task runs.
  *
  * @param mergeOrder if not empty, every file has this order and the rows are returned in it
+ * @param source if present, it gives the rows, and there are no slices
  */
-public record Split(ScanSpec spec, List<FileSlice> slices, List<SortKey> mergeOrder)
-    implements Serializable {
+public record Split(
+    ScanSpec spec, List<FileSlice> slices, List<SortKey> mergeOrder, @Nullable RowSource source)
+    implements RowSource {
   public Split(ScanSpec spec, List<FileSlice> slices) {
-    this(spec, slices, List.of());
+    this(spec, slices, List.of(), null);
   }
 
   public Split merged(List<SortKey> order) {
-    return new Split(spec, slices, order);
+    return new Split(spec, slices, order, source);
   }
 
-  /** Starts to read. The counters are complete once the reader is at its end or closed. */
+  @Override
   public BatchReader open(ScanCounters counters) {
     Aggregation aggregation = spec.query().aggregation();
-    if (aggregation != null) {
+    if (source != null) {
+      return source.open(counters);
+    } else if (aggregation != null) {
       return new AggregateReader(spec, aggregation, slices, counters);
     } else if (!mergeOrder.isEmpty()) {
       return new MergeReader(spec, slices, mergeOrder, counters);

@@ -174,7 +174,8 @@ public final class FileIndexes implements AutoCloseable {
     return null;
   }
 
-  static void warnOnce(String location, RuntimeException fault) {
+  /** Logs that an index file cannot be used, unless that was logged before. */
+  public static void warnOnce(String location, RuntimeException fault) {
     // Killing a task closes its files, which says nothing about them.
     if (!Thread.currentThread().isInterrupted()) {
       SharedCache.get(new WarnedKey(location), () -> warn(fault), warned -> 0);

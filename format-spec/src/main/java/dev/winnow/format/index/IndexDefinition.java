@@ -7,15 +7,29 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.JsonUtil;
 
-/** An index that the user declared, as the table's properties keep it. */
+/**
+ * An index that the user declared, as the table's properties keep it.
+ *
+ * @param include the ids of the fields that a sorted index holds beside its terms
+ */
 public record IndexDefinition(
-    String name, String kind, Map<String, String> options, List<StoredTerm> terms) {
+    String name,
+    String kind,
+    Map<String, String> options,
+    List<StoredTerm> terms,
+    List<Integer> include) {
   /** The table property that lists all definitions, as JSON. */
   public static final String PROPERTY = "winnow.indexes";
+
+  /** The JSON of an index that includes nothing may leave the member out. */
+  public IndexDefinition {
+    include = Objects.requireNonNullElse(include, List.of());
+  }
 
   /** A table's definitions. A term goes with a dropped column, and an index with its last term. */
   public static List<IndexDefinition> of(TableVersion table) {
@@ -41,10 +55,17 @@ public record IndexDefinition(
 
   private IndexDefinition within(Schema schema) {
     return new IndexDefinition(
-        name, kind, options, terms.stream().filter(term -> term.isIn(schema)).toList());
+        name,
+        kind,
+        options,
+        terms.stream().filter(term -> term.isIn(schema)).toList(),
+        include.stream().filter(id -> schema.findField(id) != null).toList());
   }
 
-  /** An index for each term. There is none for a kind that only a later release knows. */
+  /**
+   * An index for each term. There is none for a sorted index, or a kind that only a later release
+   * knows.
+   */
   public List<Index> bind(TableVersion table) {
     if (!IndexKinds.isKnown(kind)) {
       return List.of();

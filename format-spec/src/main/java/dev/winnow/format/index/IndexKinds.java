@@ -43,11 +43,12 @@ public final class IndexKinds {
     Spelling spelling = find(name);
     if (spelling == null) {
       throw new IllegalArgumentException(
-          (name.equalsIgnoreCase("sorted")
-                  ? "sorted indexes are not supported yet"
-                  : "\"" + name + "\" is not a kind of index")
-              + "; use one of "
-              + SPELLINGS.stream().map(Spelling::name).collect(Collectors.joining(", ")));
+          "\""
+              + name
+              + "\" is not a kind of index; use one of "
+              + SPELLINGS.stream().map(Spelling::name).collect(Collectors.joining(", "))
+              + ", "
+              + SortedOptions.KIND);
     }
     if (arguments.size() > spelling.arguments().size()) {
       throw new IllegalArgumentException(

@@ -36,6 +36,15 @@ final class IndexOptions {
     return (int) value;
   }
 
+  /** A name with no value means true. */
+  boolean flag(String name, boolean standard) {
+    String text = take(name);
+    if (text != null && !text.matches("(?i)true|false|")) {
+      throw invalid(name, text, "true or false");
+    }
+    return text == null ? standard : !text.equalsIgnoreCase("false");
+  }
+
   double probability(String name, double standard) {
     String text = take(name);
     if (text == null) {

@@ -13,13 +13,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sql null for a plain column, else an expression that names each input {@code `#<id>`}
  * @param settings what the expression's values depend on besides its inputs, as the engine names it
+ * @param descending whether a sorted index has the greatest values first
  */
 public record StoredTerm(
-    List<Integer> fieldIds, @Nullable String sql, Map<String, String> settings) {
+    List<Integer> fieldIds,
+    @Nullable String sql,
+    Map<String, String> settings,
+    boolean descending) {
   private static final Pattern FIELD = Pattern.compile("`#(\\d{1,9})`");
 
   public static StoredTerm column(int fieldId) {
-    return new StoredTerm(List.of(fieldId), null, Map.of());
+    return new StoredTerm(List.of(fieldId), null, Map.of(), false);
+  }
+
+  public StoredTerm reversed() {
+    return new StoredTerm(fieldIds, sql, settings, !descending);
   }
 
   /** The term with its columns' present names, each as the function quotes it. */

@@ -158,6 +158,11 @@ public final class TableVersion {
     return new TableVersion(storage, location, changed);
   }
 
+  /** An empty table that is never stored, to describe files that derive from this one's. */
+  public TableVersion derived(String folder, TableDefinition definition) {
+    return new TableVersion(storage, folder, definition.create(folder));
+  }
+
   /** The same with other values for some of the properties that {@link #settings()} come from. */
   public TableVersion withSettings(Map<String, String> overrides) {
     Map<String, String> properties = new HashMap<>(metadata.properties());

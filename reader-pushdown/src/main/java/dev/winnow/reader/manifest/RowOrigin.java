@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** What the rows of a data file inherit from its entry in a manifest. */
 public record RowOrigin(long firstRowId, long sequenceNumber) implements Serializable {
 
-  /** Is for a committed file, to which Iceberg v3 always gives both numbers. */
+  /** Iceberg v3 gives both numbers to each committed file. The files of an index have neither. */
   public static RowOrigin of(DataFile file) {
-    return new RowOrigin(file.firstRowId(), file.dataSequenceNumber());
+    return file.dataSequenceNumber() == null
+        ? new RowOrigin(0, 0)
+        : new RowOrigin(file.firstRowId(), file.dataSequenceNumber());
   }
 
   /**

@@ -10,17 +10,18 @@ import dev.winnow.format.value.ValueKind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Type;
 
 /** Writes a filter for people, close to SQL and with long lists cut short. */
-final class FilterText {
+public final class FilterText {
   private static final int MAX_LISTED = 8;
 
   private FilterText() {}
 
-  static String of(Filter filter) {
+  public static String of(Filter filter) {
     if (filter instanceof Filter.In in) {
       return ofSet(in.term(), in.term().type(), in.values());
     }

@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Narrows a file to candidate rows by probing its indexes, from coarse to fine. */
@@ -29,7 +30,8 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
 
   public Candidates prune(ScanFile file, FileIndexes indexes, ScanCounters counters) {
     RowSelection all = RowSelection.all(file.stored().rowCount());
-    RowSelection candidates = RowSelection.atMost(all.possible());
+    RowSelection candidates =
+        RowSelection.atMost(Objects.requireNonNullElse(file.within(), all.possible()));
     List<RowSelection> byLeaf = new ArrayList<>();
     for (Verdict verdict : file.verdicts()) {
       byLeaf.add(

@@ -48,6 +48,10 @@ public final class ScanCounters implements Serializable {
     }
   }
 
+  public void addSkipped(Step step, Amount more) {
+    skipped.merge(step, more, Amount::plus);
+  }
+
   public void addRead(Amount more) {
     read = read.plus(more);
   }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public record Step(Mechanism mechanism, @Nullable String indexName) implements Serializable {
   /** The mechanisms, from coarse to fine. */
   public enum Mechanism {
+    INDEX_SCAN("Index Scan"),
     PARTITION("Partition Filter"),
     BUCKET("Bucket Filter"),
     SEGMENT("Segment Filter"),

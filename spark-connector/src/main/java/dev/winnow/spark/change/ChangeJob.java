@@ -6,6 +6,7 @@ import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.upkeep.AutoCompact;
 import dev.winnow.spark.write.KeyTasks;
 import dev.winnow.spark.write.LoadJob;
+import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
 import java.util.Arrays;
@@ -42,6 +43,7 @@ public final class ChangeJob {
       new TableCommit(table.stored(), start)
           .evolvingTo(table.readVersion())
           .checkingKeysWith(KeyTasks.of(table.stored()))
+          .buildingRunsWith(RunJob.ENGINE)
           .changing(removed, touched.updates(), new Dependencies(table, rows, touched)::holdIn)
           .commit(outcome.files());
       AutoCompact.after(table.stored(), start);

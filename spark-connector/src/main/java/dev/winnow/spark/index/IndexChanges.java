@@ -1,11 +1,17 @@
 package dev.winnow.spark.index;
 
 import dev.winnow.format.index.IndexDefinition;
+import dev.winnow.format.index.sorted.RunLists;
+import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.write.RunJob;
+import dev.winnow.writer.sorted.NewRuns;
+import dev.winnow.writer.sorted.SortedRuns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
@@ -20,14 +26,28 @@ public final class IndexChanges {
     if (ifNotExists && find(IndexDefinition.of(table.current()), request.name()) != null) {
       return;
     }
-    table.update(
-        version -> {
-          List<IndexDefinition> all = new ArrayList<>(IndexDefinition.of(version));
-          if (!ifNotExists || find(all, request.name()) == null) {
-            add(all, request, version.schema(), version.metadata().properties());
-          }
-          return with(version, all);
-        });
+    table.update(version -> added(version, request, ifNotExists));
+  }
+
+  /** Adds a sorted index together with its first run, so that a bad key leaves nothing behind. */
+  public static void addSorted(StoredTable table, IndexRequest request, boolean ifNotExists) {
+    TableVersion start = table.current();
+    if (ifNotExists && find(IndexDefinition.of(start), request.name()) != null) {
+      return;
+    }
+    TableVersion declared = start.withMetadata(added(start, request, false));
+    SortedIndex index = Objects.requireNonNull(SortedIndex.find(declared, request.name()));
+    NewRuns runs = SortedRuns.rebuild(declared, index, RunJob.ENGINE);
+    table.update(latest -> runs.applyTo(latest.withMetadata(added(latest, request, ifNotExists))));
+  }
+
+  private static TableMetadata added(
+      TableVersion version, IndexRequest request, boolean ifNotExists) {
+    List<IndexDefinition> all = new ArrayList<>(IndexDefinition.of(version));
+    if (!ifNotExists || find(all, request.name()) == null) {
+      add(all, request, version.schema(), version.metadata().properties());
+    }
+    return with(version, all);
   }
 
   /** The properties that give a new table these indexes. */
@@ -59,7 +79,8 @@ public final class IndexChanges {
         version -> {
           List<IndexDefinition> all = new ArrayList<>(IndexDefinition.of(version));
           all.remove(ifExists ? find(all, name) : require(version, name));
-          return with(version, all);
+          TableVersion without = version.withMetadata(with(version, all));
+          return RunLists.with(without, index -> RunLists.of(without, index));
         });
   }
 

@@ -1,12 +1,15 @@
 package dev.winnow.spark.index;
 
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.index.LateIndexes;
+import dev.winnow.writer.sorted.SortedRuns;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -33,8 +36,30 @@ public final class IndexJob {
    * Builds an index in the files that the table has now.
    *
    * @param name null for all indexes, the implicit ones too
+   * @param isRepair whether to write sorted indexes anew, which also leaves each with one run
    */
   public static void run(
+      SparkSession session,
+      StoredTable table,
+      @Nullable String name,
+      Predicate<FileEntry> chosen,
+      boolean isRepair) {
+    TableVersion version = table.current();
+    for (SortedIndex index : SortedIndex.of(version)) {
+      if (name != null && !index.name().equalsIgnoreCase(name)) {
+        continue;
+      } else if (isRepair) {
+        SortedRuns.commit(table, SortedRuns.rebuild(version, index, RunJob.ENGINE));
+      } else {
+        SortedRuns.cover(table, version, index, RunJob.ENGINE, chosen);
+      }
+    }
+    if (name == null || SortedIndex.find(version, name) == null) {
+      buildSidecars(session, table, name, chosen);
+    }
+  }
+
+  private static void buildSidecars(
       SparkSession session, StoredTable table, @Nullable String name, Predicate<FileEntry> chosen) {
     TableVersion version = table.current();
     TableIndexes indexes = TableIndexes.of(version);

@@ -4,12 +4,14 @@ import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.Index;
 import dev.winnow.format.index.IndexDefinition;
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.sorted.Coverage;
+import dev.winnow.reader.sorted.LiveRun;
 import dev.winnow.spark.metadata.MetadataTable;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -28,7 +30,8 @@ public final class IndexesTable implements MetadataTable.Kind {
           .add("size_in_bytes", DataTypes.LongType, false)
           .add("files_covered", DataTypes.LongType, false)
           .add("rows_covered", DataTypes.LongType, false)
-          .add("coverage", DataTypes.DoubleType, false);
+          .add("coverage", DataTypes.DoubleType, false)
+          .add("include", DataTypes.StringType, false);
 
   @Override
   public StructType schema(TableVersion version) {
@@ -59,20 +62,25 @@ public final class IndexesTable implements MetadataTable.Kind {
         }
       }
     }
+    SortedIndex sorted = SortedIndex.find(version, definition.name());
+    for (LiveRun run :
+        sorted == null ? List.<LiveRun>of() : Coverage.checked(version, sorted).runs()) {
+      bytes += run.parts().stream().mapToLong(part -> part.stored().size()).sum();
+      files += run.files().size();
+      coveredRows += run.rows() - run.files().stream().mapToLong(FileEntry::deletedRows).sum();
+    }
     IndexRequest spelled = IndexRequest.of(definition, version.schema());
     return new GenericInternalRow(
         new Object[] {
           UTF8String.fromString(spelled.name()),
           UTF8String.fromString(spelled.kind()),
-          UTF8String.fromString(String.join(", ", spelled.terms())),
-          UTF8String.fromString(
-              spelled.options().entrySet().stream()
-                  .map(option -> option.getKey() + " = " + option.getValue())
-                  .collect(Collectors.joining(", "))),
+          UTF8String.fromString(spelled.termsText()),
+          UTF8String.fromString(spelled.optionsText()),
           bytes,
           files,
           coveredRows,
-          allRows == 0 ? 1.0 : (double) coveredRows / allRows
+          allRows == 0 ? 1.0 : (double) coveredRows / allRows,
+          UTF8String.fromString(String.join(", ", spelled.include()))
         });
   }
 }

@@ -3,9 +3,13 @@ package dev.winnow.spark.scan;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.sorted.IndexPlanner;
 import dev.winnow.spark.catalyst.filter.Conditions;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -21,14 +25,21 @@ public final class WinnowScan implements SupportsReportStatistics {
   private final TableVersion version;
   private final Conditions conditions;
   private final StructType columns;
-  private final Query query;
+  private final Variant variant;
 
   /** Spark plans a query several times over; the files are pruned once for each variant. */
-  private final Map<Query, ScanPlan> plans;
+  private final Map<Variant, Optional<ScanPlan>> plans;
 
   private final Queue<ScanRun> runs;
   private @Nullable ScanPlan plan;
   private @Nullable Statistics statistics;
+
+  /**
+   * A query, and how its rows must be read.
+   *
+   * @param order that in which the splits must give the rows, if any
+   */
+  private record Variant(Query query, boolean needsDataFiles, List<SortKey> order) {}
 
   WinnowScan(
       String tableName,
@@ -40,24 +51,53 @@ public final class WinnowScan implements SupportsReportStatistics {
     this.version = version;
     this.conditions = conditions;
     this.columns = columns;
-    this.query = query;
+    this.variant = new Variant(query, false, List.of());
     this.plans = new ConcurrentHashMap<>();
     this.runs = new ConcurrentLinkedQueue<>();
   }
 
-  private WinnowScan(WinnowScan origin, Query query) {
+  private WinnowScan(WinnowScan origin, Variant variant) {
     this.tableName = origin.tableName;
     this.version = origin.version;
     this.conditions = origin.conditions;
     this.columns = origin.columns;
-    this.query = query;
+    this.variant = variant;
     this.plans = origin.plans;
     this.runs = origin.runs;
   }
 
   /** A variant that a physical plan runs in this scan's place. */
-  public WinnowScan with(Query variant) {
-    return new WinnowScan(this, variant);
+  public WinnowScan with(Query other) {
+    return new WinnowScan(this, new Variant(other, variant.needsDataFiles(), List.of()));
+  }
+
+  /** A variant that takes no row from an index, so that each has a file. */
+  public WinnowScan fromDataFiles() {
+    return new WinnowScan(this, new Variant(query(), true, List.of()));
+  }
+
+  /** A variant whose rows come in an order, or null if no sorted index gives that. */
+  public @Nullable WinnowScan inOrder(List<SortKey> order) {
+    WinnowScan ordered = new WinnowScan(this, new Variant(query(), false, order));
+    return ordered.findPlan().isPresent() ? ordered : null;
+  }
+
+  public boolean isOrdered() {
+    return !variant.order().isEmpty();
+  }
+
+  private Optional<ScanPlan> findPlan() {
+    return plans.computeIfAbsent(
+        variant,
+        wanted -> {
+          if (isOrdered()) {
+            return Optional.ofNullable(IndexPlanner.inOrder(version, query(), wanted.order()));
+          }
+          return Optional.of(
+              wanted.needsDataFiles()
+                  ? IndexPlanner.fromDataFiles(version, query())
+                  : IndexPlanner.cheapest(version, query()));
+        });
   }
 
   public String tableName() {
@@ -73,12 +113,12 @@ public final class WinnowScan implements SupportsReportStatistics {
   }
 
   public Query query() {
-    return query;
+    return variant.query();
   }
 
   public synchronized ScanPlan plan() {
     if (plan == null) {
-      plan = plans.computeIfAbsent(query, wanted -> ScanPlan.of(version, wanted));
+      plan = findPlan().orElseThrow();
     }
     return plan;
   }
@@ -122,11 +162,11 @@ public final class WinnowScan implements SupportsReportStatistics {
         && version.location().equals(scan.version.location())
         && Objects.equals(version.snapshot(), scan.version.snapshot())
         && columns.equals(scan.columns)
-        && query.equals(scan.query);
+        && variant.equals(scan.variant);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(version.location(), query);
+    return Objects.hash(version.location(), variant);
   }
 }

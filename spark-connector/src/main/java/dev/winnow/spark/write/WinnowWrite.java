@@ -115,7 +115,10 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
 
   private void commit(List<DataFile> files) {
     TableCommit commit =
-        new TableCommit(table, start).evolvingTo(version).checkingKeysWith(KeyTasks.of(table));
+        new TableCommit(table, start)
+            .evolvingTo(version)
+            .checkingKeysWith(KeyTasks.of(table))
+            .buildingRunsWith(RunJob.ENGINE);
     if (overwrite == Overwrite.Fixed.WRITTEN_PARTITIONS) {
       List<DataFile> data =
           files.stream().filter(file -> !Tombstones.holds(version, file.location())).toList();

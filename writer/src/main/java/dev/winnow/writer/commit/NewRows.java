@@ -126,6 +126,11 @@ final class NewRows {
     return Tombstones.holds(written, file.data().location());
   }
 
+  /** The files that hold rows, whether or not those stay. */
+  List<FileEntry> dataFiles() {
+    return files.stream().filter(file -> !isDeletes(file)).toList();
+  }
+
   List<DataFile> kept() {
     return kept;
   }

@@ -12,6 +12,7 @@ import dev.winnow.reader.Split;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.query.Query;
+import dev.winnow.reader.sorted.IndexPlanner;
 import dev.winnow.writer.cut.PartitionValues;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,7 +40,7 @@ public record Removals(Function<ScanPlan, List<Map<String, RoaringBitmap>>> engi
       return Removal.ofEverything(table);
     }
     Removal removal = new Removal(table);
-    ScanPlan plan = ScanPlan.of(table, new Query(List.of(), filter));
+    ScanPlan plan = IndexPlanner.fromDataFiles(table, new Query(List.of(), filter));
     Map<String, RoaringBitmap> matches = new HashMap<>();
     for (Map<String, RoaringBitmap> split : engine.apply(plan)) {
       split.forEach((file, rows) -> matches.merge(file, rows, (a, b) -> RoaringBitmap.or(a, b)));

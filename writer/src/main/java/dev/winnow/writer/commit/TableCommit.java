@@ -3,6 +3,8 @@ package dev.winnow.writer.commit;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.writer.key.KeyCheck;
+import dev.winnow.writer.sorted.NewRuns;
+import dev.winnow.writer.sorted.RunEngine;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
@@ -49,6 +51,8 @@ public final class TableCommit {
   private @Nullable Removal removalAtStart;
   private @Nullable Attempt attempt;
   private boolean isOverwrite;
+  private @Nullable RunEngine runEngine;
+  private @Nullable NewRuns runs;
 
   /** A change that was decided, and whose rows were computed, at the given version. */
   public TableCommit(StoredTable table, TableVersion start) {
@@ -95,6 +99,12 @@ public final class TableCommit {
     return this;
   }
 
+  /** Has the commit add a run to each sorted index. Without this its files are left uncovered. */
+  public TableCommit buildingRunsWith(RunEngine engine) {
+    runEngine = engine;
+    return this;
+  }
+
   public TableCommit once(Transaction step) {
     transaction = step;
     return this;
@@ -112,6 +122,10 @@ public final class TableCommit {
   public void commit(List<DataFile> added) {
     NewRows rows = new NewRows(written, added, keyChecks, updatedRows);
     try {
+      if (runEngine != null) {
+        runs = new NewRuns(written, runEngine);
+        runs.addWritten(rows.dataFiles(), !isOverwrite);
+      }
       table.update(
           latest -> {
             discardAttempt(rows);
@@ -124,6 +138,7 @@ public final class TableCommit {
         try {
           discardAttempt(rows);
           rows.deleteUnused();
+          discardRuns();
         } catch (RuntimeException cleanup) {
           e.addSuppressed(cleanup);
         }
@@ -132,9 +147,18 @@ public final class TableCommit {
     }
     try {
       rows.deleteUnused();
+      if (rows.kept().isEmpty()) {
+        discardRuns();
+      }
     } catch (UncheckedIOException e) {
       // The commit stands, and an error would make the caller repeat it.
       LOG.warn("{}; no snapshot uses the file", e.getMessage());
+    }
+  }
+
+  private void discardRuns() {
+    if (runs != null) {
+      runs.discard();
     }
   }
 
@@ -171,6 +195,9 @@ public final class TableCommit {
         && latest.snapshot() != null
         && !rows.changesTombstonesOf(latest)) {
       return metadata;
+    }
+    if (runs != null && !runs.isEmpty() && !added.isEmpty()) {
+      metadata = runs.applyTo(latest.withMetadata(metadata));
     }
     Attempt next = new Attempt(latest, metadata);
     try {

@@ -76,7 +76,8 @@ public final class IndexStatements implements Syntax {
                 SparkSession.active(),
                 stored,
                 name,
-                PartitionChoice.files(partition, stored.current())));
+                PartitionChoice.files(partition, stored.current()),
+                partition.isEmpty()));
   }
 
   private static LogicalPlan create(TableName table, IndexRequest request, boolean ifNotExists) {
@@ -84,8 +85,12 @@ public final class IndexStatements implements Syntax {
         "CREATE INDEX",
         table,
         stored -> {
-          IndexChanges.add(stored, request, ifNotExists);
-          IndexJob.run(SparkSession.active(), stored, request.name(), file -> true);
+          if (request.isSorted()) {
+            IndexChanges.addSorted(stored, request, ifNotExists);
+          } else {
+            IndexChanges.add(stored, request, ifNotExists);
+          }
+          IndexJob.run(SparkSession.active(), stored, request.name(), file -> true, false);
         });
   }
 

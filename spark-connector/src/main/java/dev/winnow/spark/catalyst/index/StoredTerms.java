@@ -64,7 +64,10 @@ public final class StoredTerms {
           StoredTerm.placeholder(mention.fieldId()) + rest);
     }
     return new StoredTerm(
-        mentions.stream().map(Mention::fieldId).distinct().toList(), text.toString(), settings);
+        mentions.stream().map(Mention::fieldId).distinct().toList(),
+        text.toString(),
+        settings,
+        false);
   }
 
   /** The term in SQL, with the names that its columns have in a schema. */

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The clause {@code INDEX name term TYPE kind[(arguments)] [GRANULARITY g]}, read and written. */
+/**
+ * The clause {@code INDEX name term TYPE kind[(arguments)] [INCLUDE (...)] [OPTIONS (...)]
+ * [GRANULARITY g]}, read and written.
+ */
 public final class IndexClause {
   private static final String GRANULARITY = "granularity";
 
@@ -30,13 +33,17 @@ public final class IndexClause {
   /** Reads what follows the word INDEX. */
   public static IndexRequest parse(SqlTokens clause) {
     String name = clause.name();
-    List<String> terms = terms(clause);
+    List<IndexRequest.OrderedTerm> terms =
+        terms(clause).stream().map(SqlTokens::of).map(IndexParts::term).toList();
     clause.expect("TYPE");
     String kind = clause.name();
     List<String> arguments = clause.sees("(") ? texts(clause.list()) : List.of();
-    Map<String, String> options =
-        clause.accept(GRANULARITY) ? Map.of(GRANULARITY, clause.until(",").text()) : Map.of();
-    return new IndexRequest(name, kind, arguments, options, terms);
+    List<String> include = IndexParts.include(clause);
+    Map<String, String> options = IndexParts.options(name, clause);
+    if (clause.accept(GRANULARITY)) {
+      options.put(GRANULARITY, clause.until(",").text());
+    }
+    return new IndexRequest(name, kind, arguments, options, terms, include);
   }
 
   private static List<String> terms(SqlTokens clause) {
@@ -63,16 +70,22 @@ public final class IndexClause {
   }
 
   public static String text(IndexRequest index) {
-    // No kind stores more than one option besides its granularity.
+    String start =
+        "INDEX %s (%s) TYPE %s"
+            .formatted(SqlText.name(index.name()), index.termsText(), index.kind());
+    if (index.isSorted()) {
+      return start
+          + (index.include().isEmpty()
+              ? ""
+              : " INCLUDE (" + String.join(", ", index.include()) + ")")
+          + (index.options().isEmpty() ? "" : " OPTIONS (" + index.optionsText() + ")");
+    }
+    // No other kind stores more than one option besides its granularity.
     Map<String, String> options = new TreeMap<>(index.options());
     String granularity = options.remove(GRANULARITY);
-    return "INDEX %s (%s) TYPE %s%s%s"
-        .formatted(
-            SqlText.name(index.name()),
-            String.join(", ", index.terms()),
-            index.kind(),
-            options.isEmpty() ? "" : "(" + String.join(", ", options.values()) + ")",
-            granularity == null ? "" : " GRANULARITY " + granularity);
+    return start
+        + (options.isEmpty() ? "" : "(" + String.join(", ", options.values()) + ")")
+        + (granularity == null ? "" : " GRANULARITY " + granularity);
   }
 
   private static List<String> texts(List<SqlTokens> items) {

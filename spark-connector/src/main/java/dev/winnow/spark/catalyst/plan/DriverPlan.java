@@ -58,9 +58,21 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     } else if (logical instanceof Aggregate aggregate) {
       return aggregated(aggregate);
     }
+    WinnowScanExec ordered = logical instanceof Sort sort ? IndexOrder.scan(sort) : null;
+    if (ordered != null && ordered.source().scan().plan().estimates().hasSmallResult()) {
+      return inOrder(logical.children().head(), ordered);
+    }
     DriverStep step = step(logical);
     DriverPlan below = step == null ? null : of(logical.children().head());
     return step == null || below == null ? null : below.then(List.of(step));
+  }
+
+  /** The projections between a sort and its scan, over a scan that needs no sort. */
+  private static DriverPlan inOrder(LogicalPlan node, WinnowScanExec ordered) {
+    return node instanceof Project project
+        ? inOrder(project.child(), ordered)
+            .then(List.of(new DriverStep.Projecting(node.expressions(), project.child().output())))
+        : new DriverPlan(ordered, List.of());
   }
 
   /** Each split of a top-N has at least one file, and sends its own top rows. */

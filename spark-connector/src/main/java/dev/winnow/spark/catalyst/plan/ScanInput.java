@@ -11,21 +11,20 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The input of an aggregate that is a scan under nothing but pure projections.
+ * The input of an aggregate or a sort that is a scan under nothing but pure projections.
  *
  * @param projects the highest first
  */
 record ScanInput(WinnowScan scan, List<Project> projects) {
   /** Null for any other input. */
-  static @Nullable ScanInput of(Aggregate aggregate) {
-    LogicalPlan input = aggregate.child();
+  static @Nullable ScanInput of(LogicalPlan operator) {
+    LogicalPlan input = operator.children().head();
     List<Project> projects = new ArrayList<>();
     while (input instanceof Project project && project.expressions().forall(BuiltIns::isPure)) {
       projects.add(project);
@@ -41,7 +40,7 @@ record ScanInput(WinnowScan scan, List<Project> projects) {
     return new Terms(scan.version().schema());
   }
 
-  /** An expression of the aggregate, in terms of the scan's columns. */
+  /** An expression of the operator, in terms of the scan's columns. */
   Expression inline(Expression expression) {
     Expression inlined = expression instanceof Alias alias ? alias.child() : expression;
     for (Project project : projects) {

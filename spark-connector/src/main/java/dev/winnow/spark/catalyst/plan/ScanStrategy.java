@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.FilterExec;
@@ -68,7 +69,9 @@ public final class ScanStrategy extends SparkStrategy {
   @Override
   public Seq<SparkPlan> apply(LogicalPlan logical) {
     SparkPlan plan = DriverPlan.plan(logical instanceof ReturnAnswer root ? root.child() : logical);
-    if (plan == null) {
+    if (plan == null && logical instanceof Sort sort) {
+      plan = IndexOrder.plan(sort);
+    } else if (plan == null) {
       plan = logical instanceof Aggregate aggregate ? aggregated(aggregate) : inTasks(logical);
     }
     return Seqs.of(plan == null ? List.of() : List.of(plan));
@@ -114,7 +117,8 @@ public final class ScanStrategy extends SparkStrategy {
     }
     WinnowScan scan = leaf.source().scan();
     Query unlimited = new Query(scan.query().columns(), scan.query().filter());
-    return new WinnowScanExec(leaf.output(), new ScanSource(scan.with(unlimited), null, false));
+    return new WinnowScanExec(
+        leaf.output(), new ScanSource(scan.with(unlimited).fromDataFiles(), null, false));
   }
 
   private static SparkPlan operator(LogicalPlan projectOrFilter, SparkPlan child) {

@@ -146,9 +146,12 @@ public final class WinnowScanExec extends PlanNode {
   /** What is left to read under a filter of join keys. */
   public ScanPlan plan(Filter keys) {
     WinnowScan scan = source.scan();
-    return keys.equals(Filter.TRUE)
-        ? scan.plan()
-        : scan.with(scan.query().withRuntimeFilter(keys)).plan();
+    if (keys.equals(Filter.TRUE) || scan.isOrdered()) {
+      return scan.plan();
+    }
+    WinnowScan filtered = scan.with(scan.query().withRuntimeFilter(keys));
+    // The entries of an index are not in the table's buckets.
+    return (source.buckets() == null ? filtered : filtered.fromDataFiles()).plan();
   }
 
   private SplitRdd start(ScanPlan plan) {

@@ -1,0 +1,198 @@
+package dev.winnow.reader.sorted;
+
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.index.sorted.SortedIndex;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.IndexScan;
+import dev.winnow.reader.ScanPlan;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.ScanCounters.Amount;
+import dev.winnow.reader.query.SortKey;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Plans a query through the table's best sorted index, or as a scan where that is cheaper. */
+public final class IndexPlanner {
+  /** So few granules of each run are read in less time than planning a scan would take. */
+  private static final int FEW_GRANULES = 4;
+
+  /** A scan tests about this many rows in the time that it takes to locate one entry. */
+  private static final int ROWS_AN_ENTRY = 64;
+
+  /** The planner holds the position of each entry that it finds. */
+  private static final int MAX_LOCATED = 1 << 20;
+
+  private final TableVersion table;
+  private final Query query;
+  private final boolean mayCover;
+
+  /** The order that the plan must give, if any. */
+  private final List<SortKey> order;
+
+  private @Nullable ScanPlan scan;
+
+  /**
+   * One index and the plans of its runs.
+   *
+   * @param isOrdered whether the query needs no more than a walk along the index
+   */
+  private record Option(IndexMatch match, boolean covers, boolean isOrdered, List<ScanPlan> runs) {
+    long candidates() {
+      return runs.stream().mapToLong(run -> run.estimates().candidateRows()).sum();
+    }
+
+    long cost() {
+      long entries = isOrdered ? Math.min(match.query().limit(), candidates()) : candidates();
+      return covers ? entries : 4 * entries + 1;
+    }
+
+    boolean isFew() {
+      return candidates()
+          <= (long) FEW_GRANULES
+              * runs.size()
+              * match.coverage().index().shape().layout().granularity();
+    }
+  }
+
+  private IndexPlanner(TableVersion table, Query query, boolean mayCover, List<SortKey> order) {
+    this.table = table;
+    this.query = query;
+    this.mayCover = mayCover;
+    this.order = order;
+  }
+
+  /** The cheapest plan, which may take rows from an index and leave data files unread. */
+  public static ScanPlan cheapest(TableVersion table, Query query) {
+    return new IndexPlanner(table, query, true, List.of()).indexedOrScan();
+  }
+
+  /** The cheapest plan that takes every row from its data file. */
+  public static ScanPlan fromDataFiles(TableVersion table, Query query) {
+    return new IndexPlanner(table, query, false, List.of()).indexedOrScan();
+  }
+
+  /**
+   * A plan whose splits, one after the other, give the rows in an order; null if no index has that
+   * order, or a sort is the better way. The order's columns must be among those returned.
+   */
+  public static @Nullable ScanPlan inOrder(TableVersion table, Query query, List<SortKey> order) {
+    return new IndexPlanner(table, query, true, order).indexed();
+  }
+
+  private ScanPlan indexedOrScan() {
+    ScanPlan indexed = indexed();
+    return indexed != null ? indexed : scan();
+  }
+
+  private ScanPlan scan() {
+    if (scan == null) {
+      scan = ScanPlan.of(table, query);
+    }
+    return scan;
+  }
+
+  private @Nullable ScanPlan indexed() {
+    List<Option> options = new ArrayList<>();
+    for (SortedIndex index : SortedIndex.of(table)) {
+      Coverage coverage = Coverage.of(table, index);
+      IndexMatch match = new IndexMatch(coverage, query);
+      if (!coverage.runs().isEmpty() && (order.isEmpty() || match.gives(order))) {
+        if (mayCover && match.covers()) {
+          addOption(options, match, true, !order.isEmpty() || match.gives(query.order()));
+        } else {
+          addOption(options, match, false, match.gives(query.order()) && match.decidesLimit());
+        }
+      }
+    }
+    options.sort(Comparator.comparingLong(Option::cost));
+    for (Option option : options) {
+      ScanPlan plan = option.covers() ? covering(option) : fetching(option);
+      if (plan != null) {
+        return plan;
+      }
+    }
+    return null;
+  }
+
+  private static void addOption(
+      List<Option> options, IndexMatch match, boolean covers, boolean isOrdered) {
+    if (isOrdered || match.seeks()) {
+      List<ScanPlan> runs = new ArrayList<>();
+      for (LiveRun run : match.coverage().runs()) {
+        Query asked = covers ? match.covered(run, Filter.TRUE) : match.lookup(run);
+        runs.add(ScanPlan.over(match.coverage().index().shape(), asked, run.parts()));
+      }
+      options.add(new Option(match, covers, isOrdered, runs));
+    }
+  }
+
+  private @Nullable ScanPlan covering(Option option) {
+    Coverage coverage = option.match().coverage();
+    CoveredReads reads = CoveredReads.of(table, option.match(), option.runs(), order);
+    if (reads == null) {
+      return null;
+    }
+    Amount covered = coverage.covered();
+    long left = Math.min(covered.rows(), Math.min(query.limit(), option.candidates()));
+    ScanPlan plan =
+        ScanPlan.after(
+            table,
+            query,
+            new IndexScan(
+                option.match().explain(true, order.isEmpty() ? query.order() : order),
+                covered.minus(new Amount(0, left, 0)),
+                coverage.uncovered(),
+                Map.of(),
+                Set.of(),
+                reads));
+    if (option.isOrdered() || option.isFew()) {
+      return plan;
+    }
+    // The index must save as much again as it costs, since a scan shares its work out better.
+    long ownPages = option.runs().stream().mapToLong(run -> run.estimates().pages()).sum();
+    return plan.estimates().pages() + ownPages <= scan().estimates().pages() ? plan : null;
+  }
+
+  private @Nullable ScanPlan fetching(Option option) {
+    long most = MAX_LOCATED;
+    if (!option.isOrdered() && !option.isFew()) {
+      long scanned = scan().estimates().candidateRows();
+      most = Math.min(most, scanned / ROWS_AN_ENTRY);
+      long likely = option.runs().stream().mapToLong(run -> run.estimates().rows()).sum();
+      if (option.candidates() > scanned / 2 || likely > 2 * most) {
+        return null;
+      }
+    }
+    IndexMatch match = option.match();
+    Map<FileEntry, RoaringBitmap> found =
+        Lookup.positions(match.coverage().runs(), option.runs(), most);
+    if (found == null) {
+      return null;
+    }
+    List<FileEntry> files = new ArrayList<>(found.keySet());
+    Amount hit = files.stream().map(Coverage::sizeOf).reduce(Amount.NONE, Amount::plus);
+    files.addAll(match.coverage().uncovered());
+    Map<String, RoaringBitmap> positions = new HashMap<>();
+    found.forEach((file, rows) -> positions.put(file.stored().location(), rows));
+    List<SortKey> walked = option.isOrdered() ? query.order() : List.of();
+    ScanPlan plan =
+        ScanPlan.after(
+            table,
+            query,
+            new IndexScan(
+                match.explain(false, order.isEmpty() ? walked : order),
+                match.coverage().covered().minus(hit),
+                files,
+                positions,
+                match.settled(),
+                order.isEmpty() ? null : new OrderedFetch(query, order)));
+    return order.isEmpty() || OrderedFetch.fits(plan) ? plan : null;
+  }
+}
