@@ -10,8 +10,8 @@ import dev.winnow.reader.query.Step;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Narrows a file to candidate rows by probing its indexes, from coarse to fine. */

@@ -93,7 +93,16 @@ final class CoveredReads implements IndexScan.Reads {
 
   @Override
   public RowSource whole(Split ofFiles) {
-    return new Chain(tasks(List.of(ofFiles)));
+    RowSource all = new Chain(tasks(List.of(ofFiles)));
+    return order.isEmpty() ? limited(all) : all;
+  }
+
+  /** Each run keeps to a limit on its own, and so must a split of several. */
+  private RowSource limited(RowSource rows) {
+    Query query = match.query();
+    return query.hasLimit()
+        ? new Ordered(rows, query.columns(), query.order(), query.limit())
+        : rows;
   }
 
   @Override
@@ -132,7 +141,7 @@ final class CoveredReads implements IndexScan.Reads {
       }
     }
     if (order.isEmpty()) {
-      return new Chain(sources);
+      return limited(new Chain(sources));
     }
     sources.add(uncovered.get());
     return new Ordered(new Chain(sources), match.query().columns(), order, match.query().limit());

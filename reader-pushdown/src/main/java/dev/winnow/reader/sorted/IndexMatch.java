@@ -18,6 +18,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** How far one sorted index can answer a query, and the query in the terms of its runs. */
@@ -94,9 +96,10 @@ final class IndexMatch {
         && query.order().stream().map(SortKey::column).allMatch(coverage::holds);
   }
 
-  /** Whether the runs have all that the query reads. */
+  /** Whether the runs have all that the query reads, and their rows can be put in its order. */
   boolean covers() {
-    return query.resultInputs().stream().allMatch(coverage::holds)
+    return query.order().stream().map(SortKey::column).allMatch(this::isReturned)
+        && query.resultInputs().stream().allMatch(coverage::holds)
         && conjuncts.stream()
             .allMatch(part -> settled.containsKey(part) || onRuns(part, true) != null);
   }
@@ -131,6 +134,13 @@ final class IndexMatch {
         query.limit(),
         query.order(),
         query.aggregation());
+  }
+
+  private boolean isReturned(Term.Column key) {
+    return query.columns().stream()
+        .anyMatch(
+            column ->
+                TypeUtil.indexById(Types.StructType.of(column.field())).containsKey(key.fieldId()));
   }
 
   private Query limited(Query rows) {

@@ -59,8 +59,10 @@ record Ordered(
   private StructVector readAll(ScanCounters counters) {
     List<VectorBuilder> all =
         columns.stream().map(column -> VectorBuilder.of(column.type())).toList();
+    int size = 0;
     try (BatchReader reader = source.open(counters)) {
       for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
+        size += batch.size();
         for (int column = 0; column < all.size(); column++) {
           Vector values = batch.vectors().get(column);
           for (int row = 0; row < batch.size(); row++) {
@@ -69,8 +71,7 @@ record Ordered(
         }
       }
     }
-    return new StructVector(
-        all.get(0).size(), null, all.stream().map(VectorBuilder::build).toList());
+    return new StructVector(size, null, all.stream().map(VectorBuilder::build).toList());
   }
 
   private List<SortKey> keys(StructVector rows) {

@@ -262,7 +262,6 @@ class IndexStatementsTest {
           CREATE INDEX i ON %s USING set (array(id)) | but set takes values of an atomic type
           CREATE INDEX i ON %s USING btree (id) | "btree" is not a kind of index; use one of minmax
           CREATE INDEX i ON %s (id) | USING
-          CREATE INDEX i ON %s USING sorted (id DESC) INCLUDE (trace) | sorted indexes are not supported yet
           CREATE INDEX i ON %s USING set (id) INCLUDE (trace) | INCLUDE
           CREATE INDEX i ON %s USING set (id DESC) | DESC
           CREATE INDEX i ON %s USING set (idd) | there is no column "idd"; choose from id

@@ -111,8 +111,12 @@ final class RandomLayout {
         .formatted(distribution(), columns("clustering_key", distributionKey, "", "", ":desc"));
   }
 
-  record Index(String term, String kind, int granularity) {
+  /** The clauses that follow the kind are given for a sorted index only. */
+  record Index(String term, String kind, int granularity, String clauses) {
     String clause(String name) {
+      if (kind.equals("sorted")) {
+        return "INDEX %s (%s) TYPE sorted %s".formatted(name, term, clauses);
+      }
       return "INDEX %s %s TYPE %s%s"
           .formatted(name, term, kind, kind.equals("bitmap") ? "" : " GRANULARITY " + granularity);
     }
@@ -126,6 +130,8 @@ final class RandomLayout {
     } else if (field.shape() == Shape.MAP) {
       return index(
           dice.of("map_keys(%s)", "map_values(%s)").formatted(field.name()), "bloom_filter");
+    } else if (dice.oneIn(2)) {
+      return sorted(field);
     } else if (field.kind().isString() && !dice.oneIn(3)) {
       return index(
           dice.of("%s", "%s", "lower(%s)").formatted(field.term()),
@@ -137,7 +143,23 @@ final class RandomLayout {
   }
 
   private Index index(String term, String kind) {
-    return new Index(term, kind, dice.of(1, 1, 3));
+    return new Index(term, kind, dice.of(1, 1, 3), "");
+  }
+
+  private Index sorted(Field first) {
+    List<String> terms = new ArrayList<>();
+    terms.add(
+        first.kind().isString() && dice.oneIn(4) ? "lower(" + first.term() + ")" : first.term());
+    choose(1, field -> !field.equals(first)).stream()
+        .filter(field -> dice.oneIn(2))
+        .forEach(field -> terms.add(field.term()));
+    List<Field> included = dice.oneIn(2) ? fields : dice.some(fields, 2);
+    return new Index(
+        terms.stream().map(term -> term + dice.of("", " ASC", " DESC")).collect(joining(", ")),
+        "sorted",
+        1,
+        included.stream().map(field -> ", " + field.name()).collect(joining("", "INCLUDE (id", ")"))
+            + dice.of("", "", " OPTIONS (hashed, hash_partitions = 3)"));
   }
 
   private String distribution() {

@@ -75,7 +75,9 @@ final class TwinTables {
     switch (dice.below(14)) {
       case 0 -> {
         RandomLayout.Index index = layout.index();
-        run("CREATE INDEX i%d ON %s USING %s (%s)", names++, winnow, index.kind(), index.term());
+        run(
+            "CREATE INDEX i%d ON %s USING %s (%s) %s",
+            names++, winnow, index.kind(), index.term(), index.clauses());
       }
       case 1 -> run("ALTER TABLE %s ADD %s", winnow, layout.index().clause("i" + names++));
       case 2 -> {

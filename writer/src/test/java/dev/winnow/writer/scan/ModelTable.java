@@ -15,11 +15,14 @@ import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.sorted.IndexPlanner;
 import dev.winnow.writer.LocalWorkspace;
 import dev.winnow.writer.TableWriter;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.Removal;
 import dev.winnow.writer.commit.TableCommit;
+import dev.winnow.writer.sorted.LocalRunEngine;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,12 +55,14 @@ final class ModelTable {
     TableWriter writer =
         new TableWriter(WritePlan.of(stored.current()), new LocalWorkspace(folder, 1L << 30));
     writer.write(new StructVector(size, null, columns));
-    new TableCommit(stored, stored.current()).commit(writer.finish());
+    new TableCommit(stored, stored.current())
+        .buildingRunsWith(new LocalRunEngine(folder))
+        .commit(writer.finish());
     rows.addAll(rowsOf(new Batch(size, columns)));
   }
 
   void delete(Filter filter, Predicate<List<Value>> sameInTheModel) {
-    ScanPlan plan = plan(new Query(List.of(), filter));
+    ScanPlan plan = IndexPlanner.fromDataFiles(stored.current(), new Query(List.of(), filter));
     Map<String, RoaringBitmap> matches = plan.wholeSplit().matchingRows();
     Removal removal = new Removal(stored.current());
     for (FileEntry file : plan.files()) {
@@ -70,7 +75,12 @@ final class ModelTable {
   }
 
   ScanPlan plan(Query query) {
-    return ScanPlan.of(stored.current(), query);
+    return IndexPlanner.cheapest(stored.current(), query);
+  }
+
+  /** Null if no index gives the order. */
+  ScanPlan planInOrder(Query query, List<SortKey> order) {
+    return IndexPlanner.inOrder(stored.current(), query, order);
   }
 
   static List<List<Value>> read(List<Split> splits, ScanCounters counters) {

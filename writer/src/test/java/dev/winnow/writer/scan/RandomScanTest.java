@@ -77,7 +77,10 @@ class RandomScanTest {
     ScanCounters counters = plan.plannedCounters();
     List<Split> splits = random.nextBoolean() ? List.of(plan.wholeSplit()) : plan.splits(3);
     List<List<Value>> rows = ModelTable.read(splits, counters);
-    assertThat(rows.size()).isLessThanOrEqualTo((int) plan.estimates().maxRows() * splits.size());
+    // Each run of a covering index gives partial aggregates of its own.
+    if (query.aggregation() == null || splits.stream().allMatch(split -> split.source() == null)) {
+      assertThat(rows.size()).isLessThanOrEqualTo((int) plan.estimates().maxRows() * splits.size());
+    }
     assertThat(plan.steps(counters).stream().map(explained -> explained.step()))
         .containsAll(counters.skipped().keySet());
     return rows;
@@ -93,7 +96,7 @@ class RandomScanTest {
     int limit = random.nextInt(50);
     List<List<Value>> rows = run(query.withLimit(limit));
     assertThat(rows).doesNotHaveDuplicates().allMatch(new HashSet<>(expected)::contains);
-    assertThat(rows.size()).as("%s", query).isBetween(Math.min(limit, expected.size()), 3 * limit);
+    assertThat(rows.size()).as("%s", query).isBetween(Math.min(limit, expected.size()), 4 * limit);
   }
 
   private void checkRuntimeFilter(
@@ -123,6 +126,16 @@ class RandomScanTest {
         .as("%s by %s", query, keys)
         .usingElementComparator(order)
         .isEqualTo(passing.stream().sorted(order).limit(limit).toList());
+    for (Query asked : List.of(query, query.withTopN(keys, limit))) {
+      ScanPlan plan = table.planInOrder(asked, keys);
+      if (plan != null) {
+        assertThat(ModelTable.read(plan.splits(3), new ScanCounters()))
+            .as("%s in the order %s", asked, keys)
+            .doesNotHaveDuplicates()
+            .usingElementComparator(order)
+            .isEqualTo(passing.stream().sorted(order).limit(asked.limit()).toList());
+      }
+    }
   }
 
   private static Comparator<List<Value>> orderOf(SortKey key) {

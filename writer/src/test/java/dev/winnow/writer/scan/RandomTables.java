@@ -2,6 +2,7 @@ package dev.winnow.writer.scan;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.IndexDefinition;
+import dev.winnow.format.index.SortedOptions;
 import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.SortColumn;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -111,14 +113,31 @@ final class RandomTables {
                 column.name() + "_index",
                 kind,
                 options,
-                List.of(StoredTerm.column(column.fieldId()))));
+                List.of(StoredTerm.column(column.fieldId())),
+                List.of()));
       }
+    }
+    for (int left = random.nextInt(-2, 4); left > 0; left--) {
+      indexes.add(sortedIndex("sorted" + left));
     }
     return Map.of(
         TableSettings.BITMAP_COLUMNS, TableSettings.formatModes(bitmaps),
         TableSettings.DICTIONARY_COLUMNS, TableSettings.formatModes(dictionaries),
         TableSettings.TARGET_FILE_SIZE, pick(List.of("30000", "100000000")),
         IndexDefinition.PROPERTY, IndexDefinition.format(indexes));
+  }
+
+  private IndexDefinition sortedIndex(String name) {
+    return new IndexDefinition(
+        name,
+        SortedOptions.KIND,
+        random.nextInt(4) == 0 ? Map.of("hash_partitions", "3") : Map.of(),
+        Stream.concat(Stream.of(pick(columns)), some().stream())
+            .distinct()
+            .map(column -> StoredTerm.column(column.fieldId()))
+            .map(term -> random.nextBoolean() ? term : term.reversed())
+            .toList(),
+        (random.nextBoolean() ? columns : some()).stream().map(Term.Column::fieldId).toList());
   }
 
   private List<Term.Column> some() {

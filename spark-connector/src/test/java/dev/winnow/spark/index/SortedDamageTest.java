@@ -1,0 +1,90 @@
+package dev.winnow.spark.index;
+
+import static dev.winnow.spark.SharedSpark.assertSameOrder;
+import static dev.winnow.spark.SharedSpark.assertSameRows;
+import static dev.winnow.spark.SharedSpark.explain;
+import static dev.winnow.spark.SharedSpark.scalar;
+import static dev.winnow.spark.SharedSpark.sql;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.winnow.format.io.SharedCache;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.spark.SharedSpark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The rows are wide, so that a read of the index takes several tasks. */
+class SortedDamageTest {
+  private static final String ROWS =
+      "SELECT id, IF(id % 50 = 0, NULL, pmod(xxhash64(id), 9000) / 2D - 100) AS k, repeat(sha2(CAST(id AS STRING), 512), 2) || base64(unhex(sha2(CAST(-id AS STRING), 512))) AS text, id % 5 AS other FROM range(60000)";
+  private static final String ORDERED = "SELECT k, id, text FROM {t} ORDER BY k DESC, id";
+  private static String table;
+  private static String reference;
+
+  @BeforeAll
+  static void load() {
+    table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s USING winnow TBLPROPERTIES ('target_file_size' = '2m') AS %s",
+        table, ROWS);
+    sql("CREATE INDEX i ON %s USING sorted (k) INCLUDE (id, text)", table);
+    sql("DELETE FROM %s WHERE id %% 11 = 0", table);
+    reference = SharedSpark.reference("SELECT * FROM (" + ROWS + ") WHERE id % 11 <> 0");
+  }
+
+  @Test
+  void largeOrderIsSharedAmongTasks() {
+    assertSameOrder(ORDERED, table, reference);
+    assertThat(explain(ORDERED.replace("{t}", table))).doesNotContain("Sort");
+    assertThat(SharedSpark.on(table, ORDERED).rdd().getNumPartitions()).isGreaterThan(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        ORDERED,
+        "SELECT count(*), max(text), sum(id) FROM {t} WHERE k > 3500 ORDER BY 1",
+        "SELECT k, id FROM {t} ORDER BY k DESC, id LIMIT 50"
+      })
+  void damageMetInMidReadGivesTheSameAnswer(String query) throws IOException {
+    Dataset<Row> planned = SharedSpark.on(table, query);
+    assertThat(planned.queryExecution().executedPlan().toString()).contains("Index Scan");
+    for (FileEntry part : People.coverage(table, "i").runs().get(0).parts()) {
+      Path file = Path.of(part.stored().location());
+      byte[] bytes = Files.readAllBytes(file);
+      // The first pages of the entries' numbers stay intact, so some rows can be read.
+      for (int at = 6_000; at < bytes.length * 0.9; at += 100) {
+        bytes[at] ^= 1;
+      }
+      Files.write(file, bytes);
+    }
+    assertThat(planned.collectAsList()).isEqualTo(SharedSpark.on(reference, query).collectAsList());
+    assertThat(explain(query.replace("{t}", table))).doesNotContain("Index Scan");
+    repair();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".parquet", ".index"})
+  void missingFilesMeanAScanUntilTheyAreBuiltAgain(String suffix) throws IOException {
+    for (Path file : People.runFiles(table, suffix)) {
+      Files.delete(file);
+    }
+    SharedCache.clear();
+    assertSameRows("SELECT * FROM {t} WHERE k = 7", table, reference);
+    assertSameRows("SELECT id FROM {t} WHERE k < -90", table, reference);
+    assertThat(scalar("SELECT coverage FROM %s.indexes", table)).isEqualTo(0.0);
+    repair();
+  }
+
+  private static void repair() {
+    sql("ALTER TABLE %s MATERIALIZE INDEX i", table);
+    assertThat(Profiles.rowsRead("SELECT id FROM " + table + " WHERE k = 7")).isZero();
+  }
+}
