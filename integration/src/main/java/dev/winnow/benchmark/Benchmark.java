@@ -2,6 +2,9 @@ package dev.winnow.benchmark;
 
 import dev.winnow.benchmark.Report.Summary;
 import dev.winnow.benchmark.WinnowEngine.Access;
+import dev.winnow.reader.query.Query;
+import dev.winnow.writer.key.KeyedTable.Change;
+import dev.winnow.writer.key.Source;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -14,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.connector.catalog.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -103,9 +107,9 @@ public final class Benchmark implements Callable<Integer> {
     Path root =
         keep != null ? keep.toAbsolutePath().normalize() : Files.createTempDirectory("benchmark");
     try {
-      Path folder = root.resolve(workload.name() + "-" + workload.rows());
+      Path folder = root.resolve(workload.data() + "-" + workload.rows());
       Map<String, Engine> engines = new LinkedHashMap<>();
-      engineNames.forEach(name -> engines.put(name, engine(name, folder)));
+      engineNames.forEach(name -> engines.put(name, engine(name, folder, workload)));
       if (!changes.isEmpty()) {
         // Plain files cannot be changed.
         engines.remove("parquet");
@@ -117,6 +121,13 @@ public final class Benchmark implements Callable<Integer> {
 
       Report report = new Report(out(), List.copyOf(engines.keySet()));
       load(engines, workload.tables(), new Source(folder.resolve("source")), report);
+      if (engines.get("winnow") instanceof WinnowEngine winnow) {
+        workload
+            .indexes()
+            .forEach(
+                (name, index) ->
+                    out().println(winnow.index(workload.tables().get(0), name, index)));
+      }
       Race race = new Race(engines, workload.tables(), new Random(seed));
       if (!changes.isEmpty()) {
         ChangeRace changing = new ChangeRace(race, workload, folder.resolve("input"));
@@ -159,8 +170,10 @@ public final class Benchmark implements Callable<Integer> {
         .toList();
   }
 
-  private Engine engine(String name, Path folder) {
-    Path winnow = folder.resolve(noSkipIndexes ? "winnow-no-skip-indexes" : "winnow");
+  private Engine engine(String name, Path folder, Workload workload) {
+    // The peers' tables can serve several workloads, but Winnow's gets each one's indexes.
+    String own = workload.data().equals(workload.name()) ? "" : "-" + workload.name();
+    Path winnow = folder.resolve((noSkipIndexes ? "winnow-no-skip-indexes" : "winnow") + own);
     return switch (name) {
       case "winnow" -> new WinnowEngine(winnow, Access.CATALOG, !noSkipIndexes);
       case "winnow-path" -> new WinnowEngine(winnow, Access.PATH, !noSkipIndexes);

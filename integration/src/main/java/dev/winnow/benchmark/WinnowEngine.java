@@ -104,6 +104,21 @@ final class WinnowEngine implements Engine {
     configured.sql(definition(table));
   }
 
+  /** Builds an index unless the table has it, and tells what it costs. */
+  String index(Table table, String name, String definition) {
+    SparkSession.setActiveSession(configured);
+    String target = "winnow.db." + table.name();
+    String size = "SELECT size_in_bytes FROM %s.indexes WHERE name = '%s'".formatted(target, name);
+    String time = "earlier";
+    if (configured.sql(size).isEmpty()) {
+      long start = System.nanoTime();
+      configured.sql("CREATE INDEX %s ON %s USING %s".formatted(name, target, definition));
+      time = "in %.1f s".formatted((System.nanoTime() - start) / 1e9);
+    }
+    return "Index %s: %.0f MB, built %s"
+        .formatted(name, configured.sql(size).first().getLong(0) / 1e6, time);
+  }
+
   @Override
   public void append(Table table, Dataset<Row> batch) {
     if (access == Access.DATAFRAME) {

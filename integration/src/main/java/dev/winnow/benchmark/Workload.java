@@ -2,6 +2,8 @@ package dev.winnow.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.winnow.reader.query.Query;
+import dev.winnow.writer.key.KeyedTable.Change;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
@@ -10,12 +12,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.spark.sql.connector.catalog.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The tables, queries and changes of a workload file, at a chosen size.
  *
  * @param check a query whose answer shows whether the engines made the same changes
+ * @param data the name of the workload whose tables it uses, which may be its own
+ * @param indexes by name, what follows USING for each index that Winnow builds after loading
  */
 record Workload(
     String name,
@@ -23,7 +28,9 @@ record Workload(
     List<Table> tables,
     List<Query> queries,
     List<Change> changes,
-    Query check) {
+    Query check,
+    String data,
+    Map<String, String> indexes) {
 
   /** Reads a built-in workload by its name, or any other by its path. */
   static Workload read(String nameOrPath, @Nullable Long chosenRows) throws IOException {
@@ -39,10 +46,15 @@ record Workload(
     try (var in = builtIn != null ? builtIn.openStream() : Files.newInputStream(path)) {
       file = new ObjectMapper().readTree(in);
     }
-    long rows = chosenRows != null ? chosenRows : file.required("rows").asLong();
-
+    Workload base = file.has("data") ? read(file.get("data").asText(), chosenRows) : null;
+    long rows =
+        base != null
+            ? base.rows()
+            : chosenRows != null ? chosenRows : file.required("rows").asLong();
     List<Table> tables = new ArrayList<>();
-    if (file.has("tables")) {
+    if (base != null) {
+      tables.addAll(base.tables());
+    } else if (file.has("tables")) {
       file.get("tables")
           .properties()
           .forEach(t -> tables.add(table(t.getKey(), t.getValue(), rows)));
@@ -60,13 +72,17 @@ record Workload(
         file.path("changes").properties().stream()
             .map(c -> Change.of(c.getKey(), c.getValue(), rows))
             .toList();
+    Map<String, String> indexes = new TreeMap<>();
+    file.path("indexes").properties().forEach(p -> indexes.put(p.getKey(), p.getValue().asText()));
     return new Workload(
         name,
         rows,
         tables,
         queries,
         changes,
-        new Query("check", file.path("check").asText(), true));
+        new Query("check", file.path("check").asText(), true),
+        base != null ? base.data() : name,
+        indexes);
   }
 
   private static Table table(String name, JsonNode table, long rows) {

@@ -26,6 +26,7 @@ import dev.winnow.reader.query.Step;
 import dev.winnow.reader.rows.ScanSpec;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -200,12 +201,13 @@ public final class ScanPlan {
   /** The steps that apply, and any other to which a run gave credit. */
   public List<Explained> steps(ScanCounters run) {
     List<Explained> steps = new ArrayList<>();
+    Set<Step> effective = new HashSet<>(run.skipped().keySet());
     if (indexScan != null) {
       steps.add(indexScan.step());
+      effective.remove(indexScan.step().step());
     }
     if (indexScan == null || !indexScan.files().isEmpty()) {
-      steps.addAll(
-          StepList.of(pruning, filePruner, table.layout(), this::isBuilt, run.skipped().keySet()));
+      steps.addAll(StepList.of(pruning, filePruner, table.layout(), this::isBuilt, effective));
     }
     return steps;
   }

@@ -43,8 +43,7 @@ final class People {
   }
 
   static StoredTable stored(String table) {
-    return StoredTable.open(
-        new Storage(Configuration::new), SharedSpark.location(table).toString());
+    return StoredTable.open(new Storage(Configuration::new), "file:" + SharedSpark.location(table));
   }
 
   static TableVersion version(String table) {

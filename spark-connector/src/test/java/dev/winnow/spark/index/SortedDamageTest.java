@@ -8,6 +8,7 @@ import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.io.Storage;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.spark.SharedSpark;
 import java.io.IOException;
@@ -57,7 +58,7 @@ class SortedDamageTest {
     Dataset<Row> planned = SharedSpark.on(table, query);
     assertThat(planned.queryExecution().executedPlan().toString()).contains("Index Scan");
     for (FileEntry part : People.coverage(table, "i").runs().get(0).parts()) {
-      Path file = Path.of(part.stored().location());
+      Path file = Storage.localPath(part.stored().location());
       byte[] bytes = Files.readAllBytes(file);
       // The first pages of the entries' numbers stay intact, so some rows can be read.
       for (int at = 6_000; at < bytes.length * 0.9; at += 100) {

@@ -74,11 +74,13 @@ class SortedQueryTest {
           by_name  | SELECT * FROM {t} WHERE name LIKE 'n1234%'
           by_zip   | SELECT * FROM {t} WHERE address.zip IN (77, 78)
           by_age   | SELECT * FROM {t} WHERE CAST(age AS INT) = 30
-          by_team  | SELECT sum(length(age)) FROM {t} WHERE team = 3 AND score > 99700
+          by_team  | SELECT sum(length(age)) FROM {t} WHERE team = 3 AND score > 99000
           """)
   void otherColumnsAreFetchedByPosition(String index, String query) {
     assertSameRows(query, table, reference);
-    assertThat(explain(on(query))).containsPattern("Index Scan: " + index + " .fetches rows");
+    assertThat(explain(on(query)))
+        .contains("Index Scan: " + index + " [fetches rows")
+        .containsOnlyOnce("Index Scan");
     assertThat(Profiles.rowsRead(on(query))).isBetween(1L, 2_000L);
   }
 
@@ -86,7 +88,7 @@ class SortedQueryTest {
   @ValueSource(
       strings = {
         "SELECT * FROM {t} WHERE score > 20000",
-        "SELECT * FROM {t} WHERE id = 8 AND score > 50000",
+        "SELECT * FROM {t} WHERE id = 20001 AND score > 50000",
         "SELECT * FROM {t} ORDER BY score"
       })
   void scanIsPreferredWhereItIsCheaper(String query) {
@@ -131,7 +133,7 @@ class SortedQueryTest {
   void rowsKeepTheirDataFilesName() {
     assertThat(sql(on("SELECT input_file_name() FROM {t} WHERE score < 50")))
         .isNotEmpty()
-        .allMatch(row -> row.getString(0).startsWith(SharedSpark.location(table) + "/data/"));
+        .allMatch(row -> row.getString(0).contains(SharedSpark.location(table) + "/data/"));
   }
 
   @Test

@@ -7,6 +7,7 @@ import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
@@ -33,6 +34,8 @@ class SortedUpkeepTest {
     sql(
         "CREATE TABLE %s (id INT, k INT, p INT, INDEX i (k DESC) TYPE sorted INCLUDE (id), PRIMARY KEY (id)) USING winnow PARTITIONED BY (p)",
         table);
+    assertThat(SortedIndex.find(People.version(table), "i").id())
+        .isEqualTo("600206fb-c8a1-3e9f-ad68-032c4803f2d8");
     for (String write :
         List.of(
             "INSERT INTO %s SELECT id, id * 2, id %% 2 FROM range(100)",
@@ -63,7 +66,7 @@ class SortedUpkeepTest {
 
     Set<String> used = IndexFiles.of(People.version(table));
     for (Path file : People.runFiles(table, "")) {
-      if (!used.contains(file.toString())) {
+      if (!used.contains("file:" + file)) {
         Files.delete(file);
       }
     }
