@@ -17,6 +17,7 @@ import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.rows.ScanSpec;
 import java.util.List;
+import java.util.Objects;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +77,8 @@ final class FilePlanner {
     boolean isOpen = RowPruner.needsProbes(file);
     List<Filter> open = isOpen ? spec.query().filter().conjuncts() : List.of();
     long likely = Math.round(Math.ceil(rows * Selectivity.of(open, entry)));
-    RoaringBitmap toRead = Objects.requireNonNullElse(file.within(), RoaringBitmap.bitmapOfRange(0, rows));
+    RoaringBitmap toRead =
+        Objects.requireNonNullElse(file.within(), RoaringBitmap.bitmapOfRange(0, rows));
     long pages = pages(entry, file, toRead, open);
     return planned(entry, file, null, rows, isOpen ? 0 : rows, likely, pages);
   }

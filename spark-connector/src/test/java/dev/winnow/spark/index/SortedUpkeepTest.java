@@ -11,9 +11,9 @@ import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.reader.sorted.IndexFiles;
 import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.write.RunJob;
+import dev.winnow.writer.index.IndexFiles;
 import dev.winnow.writer.sorted.SortedRuns;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,16 +24,18 @@ import org.apache.spark.sql.RowFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SortedUpkeepTest {
   private static final String LOOKUP = "SELECT id, name FROM %s WHERE score < 700";
 
-  @Test
-  void everyWayOfWritingAddsItsOwnRun() {
+  @ParameterizedTest
+  @ValueSource(strings = {"column", "row"})
+  void everyWayOfWritingAddsItsOwnRun(String orientation) {
     String table = SharedSpark.freshTable();
     sql(
-        "CREATE TABLE %s (id INT, k INT, p INT, INDEX i (k DESC) TYPE sorted INCLUDE (id), PRIMARY KEY (id)) USING winnow PARTITIONED BY (p)",
-        table);
+        "CREATE TABLE %s (id INT, k INT, p INT, INDEX i (k DESC) TYPE sorted INCLUDE (id), PRIMARY KEY (id)) USING winnow PARTITIONED BY (p) TBLPROPERTIES ('orientation' = '%s')",
+        table, orientation);
     assertThat(SortedIndex.find(People.version(table), "i").id())
         .isEqualTo("600206fb-c8a1-3e9f-ad68-032c4803f2d8");
     for (String write :

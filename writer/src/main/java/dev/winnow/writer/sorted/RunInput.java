@@ -8,10 +8,9 @@ import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.data.DataReader;
 import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
-import dev.winnow.reader.parquet.ColumnReader;
-import dev.winnow.reader.parquet.DataFileReader;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.batch.Columns;
 import dev.winnow.writer.batch.Concatenation;
@@ -21,12 +20,9 @@ import dev.winnow.writer.cut.KeySample;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -158,7 +154,7 @@ public record RunInput(
         int first = (int) next;
         int[] rows = new int[Math.min(BATCH_ROWS, (stored.rowCount() - first - 1) / stride + 1)];
         Arrays.setAll(rows, i -> first + i * stride);
-        try (DataFileReader data = DataFileReader.open(plan.storage(), stored)) {
+        try (DataReader data = new DataReader(plan.storage(), stored)) {
           StructVector batch = read(data, starts.get(file), rows);
           next += (long) batch.size() * stride;
           return batch;
@@ -168,26 +164,19 @@ public record RunInput(
   }
 
   /** The entries of as many of the leading rows as fit in a batch. */
-  private StructVector read(DataFileReader data, long start, int[] rows) {
+  private StructVector read(DataReader data, long start, int[] rows) {
     List<Types.NestedField> fields = plan.schema().columns();
     List<Term> terms = fields.subList(1, fields.size()).stream().map(this::termOf).toList();
-    Map<Term.Column, ColumnReader> readers = new HashMap<>();
-    terms.forEach(
-        term -> term.inputs().forEach(input -> readers.computeIfAbsent(input, data::column)));
-    int fitting = rows.length;
-    for (ColumnReader reader : readers.values()) {
-      fitting = reader.fit(rows, fitting);
-    }
-    int count = fitting;
+    int count =
+        data.fit(
+            terms.stream().flatMap(term -> term.inputs().stream()).toList(), rows, rows.length);
     List<Vector> columns = new ArrayList<>();
     columns.add(
         new LongVector(
             count, null, Arrays.stream(rows, 0, count).mapToLong(row -> start + row).toArray()));
     for (Term term : terms) {
       List<Vector> inputs =
-          term.inputs().stream()
-              .map(input -> Objects.requireNonNull(readers.get(input)).read(rows, count))
-              .toList();
+          term.inputs().stream().map(input -> data.read(input, rows, count)).toList();
       Vector values =
           term instanceof Term.Expression expression ? compute(expression, inputs) : inputs.get(0);
       columns.add(Concatenation.of(List.of(values)));

@@ -1,4 +1,4 @@
-package dev.winnow.reader.sorted;
+package dev.winnow.writer.index;
 
 import dev.winnow.format.index.IndexManifest;
 import dev.winnow.format.index.TableIndexes;
@@ -8,13 +8,17 @@ import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.data.RowStorage;
+import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.writer.key.Tombstones;
 import java.io.FileNotFoundException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 
 /** Lists the files under {@code _winnow/} that a version of a table refers to. */
@@ -32,7 +36,11 @@ public final class IndexFiles {
     if (manifest != null) {
       locations.add(indexes.folder() + manifest);
     }
-    LiveFiles.of(table).forEach(file -> locations.addAll(indexes.sidecarsOf(file.stored())));
+    for (FileEntry file : LiveFiles.of(table)) {
+      locations.addAll(indexes.sidecarsOf(file.stored()));
+      Stream.ofNullable(RowStorage.sidecarOf(table, file)).forEach(locations::add);
+    }
+    Tombstones.of(table).files().forEach(file -> locations.add(indexes.ownSidecar(file.stored())));
     for (SortedIndex index : SortedIndex.of(table)) {
       for (String name : RunLists.of(table, index)) {
         locations.add(index.folder() + name);
