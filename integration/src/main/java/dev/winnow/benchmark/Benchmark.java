@@ -2,9 +2,7 @@ package dev.winnow.benchmark;
 
 import dev.winnow.benchmark.Report.Summary;
 import dev.winnow.benchmark.WinnowEngine.Access;
-import dev.winnow.reader.query.Query;
 import dev.winnow.writer.key.KeyedTable.Change;
-import dev.winnow.writer.key.Source;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -17,7 +15,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
-import org.apache.spark.sql.connector.catalog.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

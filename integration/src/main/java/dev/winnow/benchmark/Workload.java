@@ -2,7 +2,6 @@ package dev.winnow.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.winnow.reader.query.Query;
 import dev.winnow.writer.key.KeyedTable.Change;
 import java.io.IOException;
 import java.net.URL;
@@ -12,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.spark.sql.connector.catalog.Table;
 import org.jspecify.annotations.Nullable;
 
 /**

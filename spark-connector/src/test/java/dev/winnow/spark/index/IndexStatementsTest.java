@@ -47,7 +47,7 @@ class IndexStatementsTest {
     Row shown = sql("SHOW INDEXES ON %s", table).get(0);
     assertThat(shown.mkString("|"))
         .startsWith("Needle|bloom_filter|trace|fpp = 0.001, granularity = 1|")
-        .endsWith("|4000|1.0");
+        .endsWith("|4000|1.0|");
     assertThat(sql("SELECT * FROM %s.indexes", table)).containsExactly(shown);
     sql("CREATE INDEX IF NOT EXISTS needle ON TABLE %s USING set (id)", table);
     assertThat(sql("SHOW INDEXES FROM %s", table)).containsExactly(shown);
