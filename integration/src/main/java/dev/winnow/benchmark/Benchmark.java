@@ -2,7 +2,6 @@ package dev.winnow.benchmark;
 
 import dev.winnow.benchmark.Report.Summary;
 import dev.winnow.benchmark.WinnowEngine.Access;
-import dev.winnow.writer.key.KeyedTable.Change;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

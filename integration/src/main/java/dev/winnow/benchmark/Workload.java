@@ -2,7 +2,6 @@ package dev.winnow.benchmark;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.winnow.writer.key.KeyedTable.Change;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
