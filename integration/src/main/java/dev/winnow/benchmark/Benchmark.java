@@ -63,6 +63,17 @@ public final class Benchmark implements Callable<Integer> {
       description = "Time this many gets by key through Winnow's Java API, instead of the queries.")
   private int gets;
 
+  @Option(
+      names = "--commits",
+      description = "Also feed Winnow the first table in this many commits, as the engine fed.")
+  private int commits;
+
+  @Option(
+      names = "--compact",
+      description =
+          "Only load the first table in this many commits, and time its compaction in winnow and iceberg.")
+  private int compact;
+
   @Option(names = "--keep", description = "A folder in which to keep tables for later runs.")
   private @Nullable Path keep;
 
@@ -105,6 +116,15 @@ public final class Benchmark implements Callable<Integer> {
     try {
       Path folder = root.resolve(workload.data() + "-" + workload.rows());
       Map<String, Engine> engines = new LinkedHashMap<>();
+      Upkeep upkeep = new Upkeep(workload.tables().get(0), folder, out());
+      if (compact > 0) {
+        engineNames.stream()
+            .filter(List.of("winnow", "iceberg")::contains)
+            .forEach(
+                name -> engines.put(name, engine(name, folder.resolve("compaction"), workload)));
+        upkeep.compact(engines, compact, new Report(out(), List.copyOf(engines.keySet())));
+        return 0;
+      }
       engineNames.forEach(name -> engines.put(name, engine(name, folder, workload)));
       if (!changes.isEmpty()) {
         // Plain files cannot be changed.
@@ -123,6 +143,10 @@ public final class Benchmark implements Callable<Integer> {
             .forEach(
                 (name, index) ->
                     out().println(winnow.index(workload.tables().get(0), name, index)));
+      }
+      if (commits > 0) {
+        engines.put("fed", upkeep.feed(commits, !noSkipIndexes));
+        report = new Report(out(), List.copyOf(engines.keySet()));
       }
       Race race = new Race(engines, workload.tables(), new Random(seed));
       if (!changes.isEmpty()) {

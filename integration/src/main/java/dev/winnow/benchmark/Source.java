@@ -23,7 +23,9 @@ record Source(Path folder) {
     Path files = folder.resolve("%s-%08x-%d".formatted(table.name(), recipe.hashCode(), batch));
     if (!Files.exists(files.resolve("_SUCCESS"))) {
       StructType schema = StructType.fromDDL(table.columns());
-      (table.generate().equals(TPCH) ? tpch(spark, table, batch) : query(spark, table, batch))
+      (table.generate().equals(TPCH)
+              ? tpch(spark, table, batch)
+              : query(spark, table, batch, table.batches()))
           .toDF(schema.fieldNames())
           .write()
           .mode("overwrite")
@@ -33,12 +35,13 @@ record Source(Path folder) {
     return spark.read().parquet(files.toString());
   }
 
-  private static Dataset<Row> query(SparkSession spark, Table table, int batch) {
+  /** One of so many parts of a table that SQL generates. */
+  static Dataset<Row> query(SparkSession spark, Table table, int batch, int batches) {
     return spark.sql(
         table
             .generate()
-            .replace("{lo}", Long.toString(table.rows() * batch / table.batches()))
-            .replace("{hi}", Long.toString(table.rows() * (batch + 1) / table.batches()))
+            .replace("{lo}", Long.toString(table.rows() * batch / batches))
+            .replace("{hi}", Long.toString(table.rows() * (batch + 1) / batches))
             .replace("{rows}", Long.toString(table.rows())));
   }
 

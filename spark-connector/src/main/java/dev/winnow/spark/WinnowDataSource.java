@@ -2,6 +2,7 @@ package dev.winnow.spark;
 
 import dev.winnow.spark.catalog.PathTables;
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.catalyst.stream.PathSinks;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -21,7 +22,10 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** {@code format("winnow")}: tables by their paths, with no setting on the session. */
 public final class WinnowDataSource
-    implements DataSourceRegister, SupportsV1OverwriteWithSaveAsTable, CreatableRelationProvider {
+    implements DataSourceRegister,
+        SupportsV1OverwriteWithSaveAsTable,
+        CreatableRelationProvider,
+        PathSinks {
   /** The table that {@link #inferSchema} found. Spark makes a data source for each read. */
   private @Nullable Table loaded;
 

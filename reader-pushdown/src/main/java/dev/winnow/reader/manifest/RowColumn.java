@@ -1,6 +1,10 @@
 package dev.winnow.reader.manifest;
 
+import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.filter.ValueSet;
+import dev.winnow.format.value.Value;
+import dev.winnow.format.value.ValueKind;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
@@ -39,6 +43,12 @@ public enum RowColumn {
         .filter(kind -> kind.field.fieldId() == column.fieldId())
         .findFirst()
         .orElse(null);
+  }
+
+  /** Passes the rows of some files. */
+  public static Filter inFiles(List<FileEntry> files) {
+    List<Value> locations = files.stream().map(file -> Value.of(file.data().location())).toList();
+    return Filter.in(FILE.column(), ValueSet.of(ValueKind.BYTES, locations));
   }
 
   /** A table's columns, and then all of these. */

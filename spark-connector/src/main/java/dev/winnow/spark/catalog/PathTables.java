@@ -103,7 +103,8 @@ public final class PathTables {
     }
   }
 
-  private static StoredTable table(CaseInsensitiveStringMap options) {
+  /** The table at the option {@code path}, which need not exist. */
+  public static StoredTable table(CaseInsensitiveStringMap options) {
     String path = options.get("path");
     if (path == null && options.containsKey(TableCatalog.PROP_PROVIDER)) {
       throw noSessionCatalog();
@@ -149,7 +150,7 @@ public final class PathTables {
 
     @Override
     public Set<TableCapability> capabilities() {
-      return Set.of(TableCapability.BATCH_READ);
+      return Set.of(TableCapability.BATCH_READ, TableCapability.MICRO_BATCH_READ);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.winnow.spark.ddl.PropertyText;
 import dev.winnow.spark.ddl.TableChanges;
 import dev.winnow.spark.ddl.TableDeclaration;
 import dev.winnow.spark.scan.WinnowScanBuilder;
+import dev.winnow.spark.stream.TableStream;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.spark.write.RowDeletion;
 import dev.winnow.spark.write.WinnowWriteBuilder;
@@ -46,6 +47,8 @@ public class WinnowTable
   static final Set<TableCapability> CAPABILITIES =
       Set.of(
           TableCapability.BATCH_READ,
+          TableCapability.MICRO_BATCH_READ,
+          TableCapability.STREAMING_WRITE,
           TableCapability.BATCH_WRITE,
           TableCapability.V1_BATCH_WRITE,
           TableCapability.TRUNCATE,
@@ -131,6 +134,11 @@ public class WinnowTable
     }
   }
 
+  /** The same table as it is now. */
+  public WinnowTable latest() {
+    return at(loaded -> stored().current());
+  }
+
   WinnowTable at(UnaryOperator<TableVersion> travel) {
     return new WinnowTable(name, place, travel.apply(version));
   }
@@ -193,7 +201,8 @@ public class WinnowTable
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     Property.checkOptionNames(options.asCaseSensitiveMap().keySet());
-    return new WinnowScanBuilder(name, version);
+    return new WinnowScanBuilder(
+        name, version, (scan, checkpoint) -> new TableStream(stored(), scan, options, checkpoint));
   }
 
   @Override

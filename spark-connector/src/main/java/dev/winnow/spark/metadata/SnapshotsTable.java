@@ -1,7 +1,7 @@
 package dev.winnow.spark.metadata;
 
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.writer.commit.TableCommit;
+import dev.winnow.reader.manifest.RowCounts;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -46,9 +46,9 @@ final class SnapshotsTable implements MetadataTable.Kind {
           UTF8String.fromString(snapshot.operation()),
           snapshot.equals(table.snapshot()),
           new ArrayBasedMapData(strings(summary.keySet()), strings(summary.values())),
-          count(summary.get(TableCommit.ROWS_INSERTED)),
-          count(summary.get(TableCommit.ROWS_REPLACED)),
-          count(summary.get(TableCommit.ROWS_DELETED))
+          count(summary.get(RowCounts.INSERTED)),
+          count(summary.get(RowCounts.REPLACED)),
+          count(summary.get(RowCounts.DELETED))
         });
   }
 

@@ -19,11 +19,16 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** A scan for Spark's own operator, which runs it wherever Winnow's strategy is not asked. */
-record SplitBatch(WinnowScan scan) implements Batch {
+public record SplitBatch(WinnowScan scan) implements Batch {
   @Override
   public InputPartition[] planInputPartitions() {
     int parallelism = SparkSession.active().sparkContext().defaultParallelism();
-    return scan.plan().splits(parallelism).stream().map(Part::new).toArray(InputPartition[]::new);
+    return partitions(scan.plan().splits(parallelism));
+  }
+
+  /** Splits in the form that this class's readers take. */
+  public static InputPartition[] partitions(List<Split> splits) {
+    return splits.stream().map(Part::new).toArray(InputPartition[]::new);
   }
 
   @Override

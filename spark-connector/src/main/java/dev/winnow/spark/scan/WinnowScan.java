@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class WinnowScan implements SupportsReportStatistics {
   private final Conditions conditions;
   private final StructType columns;
   private final Variant variant;
+  private final Streams streams;
 
   /** Spark plans a query several times over; the files are pruned once for each variant. */
   private final Map<Variant, Optional<ScanPlan>> plans;
@@ -41,12 +43,19 @@ public final class WinnowScan implements SupportsReportStatistics {
    */
   private record Variant(Query query, boolean needsDataFiles, List<SortKey> order) {}
 
+  /** Starts the stream of a scan's table. */
+  public interface Streams {
+    MicroBatchStream start(WinnowScan scan, String checkpoint);
+  }
+
   WinnowScan(
       String tableName,
       TableVersion version,
       Conditions conditions,
       StructType columns,
-      Query query) {
+      Query query,
+      Streams streams) {
+    this.streams = streams;
     this.tableName = tableName;
     this.version = version;
     this.conditions = conditions;
@@ -58,6 +67,7 @@ public final class WinnowScan implements SupportsReportStatistics {
 
   private WinnowScan(WinnowScan origin, Variant variant) {
     this.tableName = origin.tableName;
+    this.streams = origin.streams;
     this.version = origin.version;
     this.conditions = origin.conditions;
     this.columns = origin.columns;
@@ -154,6 +164,11 @@ public final class WinnowScan implements SupportsReportStatistics {
   @Override
   public Batch toBatch() {
     return new SplitBatch(this);
+  }
+
+  @Override
+  public MicroBatchStream toMicroBatchStream(String checkpoint) {
+    return streams.start(this, checkpoint);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.winnow.spark.scan;
 
+
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
@@ -29,13 +30,25 @@ public final class WinnowScanBuilder extends FilterPushdown
     implements SupportsPushDownRequiredColumns, SupportsPushDownLimit, SupportsPushDownTopN {
   private final String tableName;
   private final TableVersion version;
+  private final WinnowScan.Streams streams;
   private StructType columns;
   private UnaryOperator<Query> limit = UnaryOperator.identity();
 
+  /** For a read that cannot be a stream. */
   public WinnowScanBuilder(String tableName, TableVersion version) {
+    this(
+        tableName,
+        version,
+        (scan, checkpoint) -> {
+          throw new UnsupportedOperationException(tableName + " cannot be streamed here");
+        });
+  }
+
+  public WinnowScanBuilder(String tableName, TableVersion version, WinnowScan.Streams streams) {
     super(RowColumn.addedTo(version.schema()));
     this.tableName = tableName;
     this.version = version;
+    this.streams = streams;
     this.columns = SparkTypes.toSpark(version);
     ScanStrategy.install();
   }
@@ -80,7 +93,7 @@ public final class WinnowScanBuilder extends FilterPushdown
             .map(Term.Column::new)
             .toList();
     Query query = limit.apply(new Query(read, filter()));
-    return new WinnowScan(tableName, version, conditions(), columns, query);
+    return new WinnowScan(tableName, version, conditions(), columns, query, streams);
   }
 
   private Term.@Nullable Column orderedColumn(NamedReference name) {

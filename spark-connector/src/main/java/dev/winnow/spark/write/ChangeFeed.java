@@ -2,6 +2,7 @@ package dev.winnow.spark.write;
 
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.write.RowCondition;
+import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +14,6 @@ import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -48,7 +48,7 @@ public final class ChangeFeed {
     List<Column> columns = new ArrayList<>();
     Column isDelete = functions.when(functions.expr(condition), true);
     for (Types.NestedField field : table.schema().columns()) {
-      Column column = functions.col(QuotingUtils.quoteIdentifier(field.name()));
+      Column column = functions.col(SqlText.name(field.name()));
       columns.add(column);
       if (field.isRequired()) {
         String problem =

@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.stream.SinkStrategy;
 import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.spark.upkeep.AutoCompact;
@@ -25,6 +26,7 @@ import org.apache.spark.sql.connector.expressions.SortOrder;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.V1Write;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.sources.InsertableRelation;
 
 /**
@@ -88,6 +90,11 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
           "delete_when with a dynamic overwrite needs spark.sql.extensions=dev.winnow.spark.WinnowExtensions");
     }
     return new RowWrite(WritePlan.of(version), SparkTypes.toSpark(version), this::commit);
+  }
+
+  @Override
+  public StreamingWrite toStreaming() {
+    return SinkStrategy.MARK;
   }
 
   /** Applies only to {@link #toBatch}: each bucket, or else each partition, goes to one task. */

@@ -2,6 +2,7 @@ package dev.winnow.spark.write;
 
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.stream.UpdatesByKey;
 import dev.winnow.spark.catalyst.write.RowCondition;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -11,7 +12,8 @@ import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 
 /** Works out, from the statement and its options, which rows a write replaces. */
-public final class WinnowWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+public final class WinnowWriteBuilder
+    implements SupportsOverwriteV2, SupportsDynamicOverwrite, UpdatesByKey {
   private final StoredTable table;
   private final TableVersion version;
   private final WriteOptions options;

@@ -27,8 +27,8 @@ public record WriteOptions(
   public static final String MERGE_SCHEMA = "mergeSchema";
   public static final String DELETE_WHEN = "delete_when";
   private static final String OVERWRITE_SCHEMA = "overwriteSchema";
-  private static final String APPLICATION = "txnAppId";
-  private static final String VERSION = "txnVersion";
+  public static final String APPLICATION = "txnAppId";
+  public static final String VERSION = "txnVersion";
   private static final String USER_METADATA = "userMetadata";
 
   private static final List<String> NAMES =
@@ -85,7 +85,8 @@ public record WriteOptions(
     return transaction != null && transaction.isIn(table);
   }
 
-  private static @Nullable Boolean choice(
+  /** Which of two words an option is; null if it is not given. */
+  public static @Nullable Boolean choice(
       CaseInsensitiveStringMap options, String name, String yes, String no) {
     String value = options.get(name);
     if (value == null) {

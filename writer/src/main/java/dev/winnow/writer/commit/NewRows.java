@@ -4,6 +4,7 @@ import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.manifest.RowCounts;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.key.KeyCheck;
 import dev.winnow.writer.key.KeyEnforcer;
@@ -83,9 +84,9 @@ final class NewRows {
     long gone = removed.rowCount();
     long added = keepLiving(outcome.dropped(), removed);
     long replaced = Math.min(added, outcome.replaced().count() + updatedRows);
-    summary.put(TableCommit.ROWS_INSERTED, Long.toString(added - replaced));
-    summary.put(TableCommit.ROWS_REPLACED, Long.toString(replaced));
-    summary.put(TableCommit.ROWS_DELETED, Long.toString(gone - replaced));
+    summary.put(RowCounts.INSERTED, Long.toString(added - replaced));
+    summary.put(RowCounts.REPLACED, Long.toString(replaced));
+    summary.put(RowCounts.DELETED, Long.toString(gone - replaced));
     if (metadata.properties().containsKey(Tombstones.LIST)
         || (key != null && key.sequence() != null)) {
       summary.put(Tombstones.LIST, list);

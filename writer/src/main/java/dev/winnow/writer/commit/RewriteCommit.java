@@ -5,6 +5,7 @@ import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.manifest.RowCounts;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.key.Tombstones;
 import java.util.ArrayList;
@@ -153,7 +154,7 @@ public final class RewriteCommit {
 
   private Map<String, String> summary(TableVersion latest) {
     Map<String, String> summary = new HashMap<>();
-    Stream.of(TableCommit.ROWS_INSERTED, TableCommit.ROWS_REPLACED, TableCommit.ROWS_DELETED)
+    Stream.of(RowCounts.INSERTED, RowCounts.REPLACED, RowCounts.DELETED)
         .forEach(key -> summary.put(key, "0"));
     if (latest.metadata().properties().containsKey(Tombstones.LIST)) {
       summary.put(Tombstones.LIST, Tombstones.listOf(latest));

@@ -31,12 +31,6 @@ public final class TableCommit {
   /** The key in a snapshot's summary of the text that the writer attached. */
   public static final String USER_METADATA = "user-metadata";
 
-  /** The keys in a snapshot's summary of the rows that came, took another's place, and went. */
-  public static final String ROWS_INSERTED = "winnow.rows-inserted";
-
-  public static final String ROWS_REPLACED = "winnow.rows-replaced";
-  public static final String ROWS_DELETED = "winnow.rows-deleted";
-
   private static final Logger LOG = LoggerFactory.getLogger(TableCommit.class);
 
   private final StoredTable table;

@@ -1,16 +1,13 @@
 package dev.winnow.writer.compact;
 
-import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.filter.ValueSet;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.format.value.Value;
-import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.Split;
+import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
@@ -62,17 +59,10 @@ public record RewriteInput(Split split) implements Serializable {
   }
 
   private static ScanPlan scan(TableVersion table, List<Rewrite> rewrites) {
-    List<Value> locations =
-        rewrites.stream()
-            .flatMap(rewrite -> rewrite.files().stream())
-            .map(file -> Value.of(file.data().location()))
-            .toList();
+    List<FileEntry> files = rewrites.stream().flatMap(rewrite -> rewrite.files().stream()).toList();
     List<Term.Column> columns =
         writePlan(table).schema().columns().stream().map(Term.Column::new).toList();
-    return ScanPlan.of(
-        table,
-        new Query(
-            columns, Filter.in(RowColumn.FILE.column(), ValueSet.of(ValueKind.BYTES, locations))));
+    return ScanPlan.of(table, new Query(columns, RowColumn.inFiles(files)));
   }
 
   /** Starts to read; the caller closes the reader. */

@@ -13,8 +13,8 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.key.KeyLookup;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.manifest.RowCounts;
 import dev.winnow.writer.LocalWorkspace;
-import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.key.KeyedTable.Change;
 import dev.winnow.writer.spill.Workspace;
 import java.io.IOException;
@@ -158,7 +158,7 @@ class KeyEnforcerTest {
     table.write(UPDATE, rows(2002, 2003, 0));
     assertThat(LiveFiles.of(loaded)).hasSizeGreaterThan(10);
     assertThat(table.stored().current().snapshot().summary())
-        .containsEntry(TableCommit.ROWS_REPLACED, "1");
+        .containsEntry(RowCounts.REPLACED, "1");
   }
 
   @Test

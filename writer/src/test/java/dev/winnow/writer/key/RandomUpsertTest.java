@@ -12,6 +12,7 @@ import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
 import dev.winnow.reader.key.KeyLookup;
+import dev.winnow.reader.manifest.RowCounts;
 import dev.winnow.writer.commit.Removals;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.key.KeyedTable.Change;
@@ -125,8 +126,7 @@ class RandomUpsertTest {
     assertThat(model.refuses(rule, changes)).as("step %d", step).isFalse();
     List<Long> counts = model.apply(rule, changes);
     assertThat(
-            Stream.of(
-                    TableCommit.ROWS_INSERTED, TableCommit.ROWS_REPLACED, TableCommit.ROWS_DELETED)
+            Stream.of(RowCounts.INSERTED, RowCounts.REPLACED, RowCounts.DELETED)
                 .map(
                     name ->
                         snapshot.equals(before.get().snapshot())

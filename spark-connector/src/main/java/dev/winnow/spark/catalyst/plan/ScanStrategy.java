@@ -7,6 +7,7 @@ import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.change.RefusalStrategy;
 import dev.winnow.spark.catalyst.join.DimensionFilters;
 import dev.winnow.spark.catalyst.join.JoinStrategy;
+import dev.winnow.spark.catalyst.stream.SinkStrategy;
 import dev.winnow.spark.scan.WinnowScan;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +46,9 @@ public final class ScanStrategy extends SparkStrategy {
     synchronized (methods) {
       if (!methods.extraStrategies().contains(INSTANCE)) {
         List<SparkStrategy> strategies = new ArrayList<>(asJava(methods.extraStrategies()));
-        strategies.addAll(List.of(RefusalStrategy.INSTANCE, JoinStrategy.INSTANCE, INSTANCE));
+        strategies.addAll(
+            List.of(
+                RefusalStrategy.INSTANCE, SinkStrategy.INSTANCE, JoinStrategy.INSTANCE, INSTANCE));
         List<Rule<LogicalPlan>> rules = new ArrayList<>(asJava(methods.extraOptimizations()));
         rules.add(DimensionFilters.INSTANCE);
         methods.extraOptimizations_$eq(Seqs.of(rules));
