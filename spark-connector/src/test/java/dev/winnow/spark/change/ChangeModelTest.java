@@ -32,7 +32,9 @@ class ChangeModelTest {
       List.of(
           "TBLPROPERTIES (index_granularity = 64, target_file_size = '16k', clustering_key = 'n')",
           "PARTITIONED BY (tag) TBLPROPERTIES (index_granularity = 64, distribution_key = 'id', bucket_count = 2)",
-          "TBLPROPERTIES (index_granularity = 64, primary_key = 'id', bucket_count = 3, segment_key = 'n', bitmap_columns = 'tag')");
+          "TBLPROPERTIES (index_granularity = 64, primary_key = 'id', bucket_count = 3, segment_key = 'n', bitmap_columns = 'tag')",
+          "TBLPROPERTIES (primary_key = 'id', bucket_count = 2, orientation = 'row')",
+          "TBLPROPERTIES (primary_key = 'id', bucket_count = 2, orientation = 'row,column')");
 
   private record Item(long id, long n, String tag) {
     @Override
@@ -48,7 +50,7 @@ class ChangeModelTest {
   private String table;
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 2})
+  @ValueSource(ints = {0, 1, 2, 3, 4})
   void everyReadAgreesWithAModel(int layout) {
     random.setSeed(Long.getLong("seed", 0) + layout);
     table =

@@ -22,6 +22,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ChangeTest {
   private static String three() {
@@ -172,9 +173,16 @@ class ChangeTest {
         .isEqualTo(3000L);
   }
 
-  @Test
-  void anUpdatedRowKeepsItsIdAndGetsANewSequenceNumber() {
-    String t = three();
+  @ParameterizedTest
+  @ValueSource(strings = {"column", "row", "row,column"})
+  void anUpdatedRowKeepsItsIdAndGetsANewSequenceNumber(String orientation) {
+    String t =
+        table(
+            "id BIGINT, v STRING",
+            "TBLPROPERTIES (primary_key = 'id', bucket_count = 1, orientation = '"
+                + orientation
+                + "')",
+            "VALUES (1, 'a'), (2, 'b'), (3, NULL)");
     String lineage = "SELECT id, _row_id, _last_updated_sequence_number FROM %s";
     Object second = scalar("SELECT _row_id FROM %s WHERE id = 2", t);
     sql("UPDATE %s SET id = 20 WHERE _row_id = %s", t, second);
@@ -219,7 +227,7 @@ class ChangeTest {
             "SELECT id, md5(string(id)) FROM range(60000)");
     assertThat(explain("UPDATE %s SET id = 0 WHERE code = md5('7')", t))
         .contains("WinnowUpdate", "Index Filter: by_code");
-    assertThat(explain("DELETE FROM %s WHERE code = md5('7')", t))
+    assertThat(explain("FORMATTED DELETE FROM %s WHERE code = md5('7')", t))
         .contains("WinnowDelete", "Index Filter: by_code");
     assertThat(Changes.rowsRead(() -> sql("UPDATE %s SET id = -1 WHERE code = md5('7')", t)))
         .isBetween(1L, 3000L);

@@ -117,6 +117,12 @@ public final class ChangeCommand extends LogicalPlan implements RunnableCommand 
     return this;
   }
 
+  /** EXPLAIN FORMATTED gives no details of inner children. */
+  @Override
+  public String verboseStringWithOperatorId() {
+    return "\n" + formattedNodeName() + "\n" + treeString();
+  }
+
   @Override
   public String nodeName() {
     return command instanceof MergeIntoTable
