@@ -6,6 +6,7 @@ import dev.winnow.spark.catalyst.join.RuntimeFilterExec;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -78,6 +79,19 @@ public final class DriverExec extends PlanNode {
 
   @Override
   public InternalRow[] executeCollect() {
+    return run(rows -> rows, SparkPlan::executeCollect);
+  }
+
+  /** Computes the rows here or, if they prove too large for that, in a task. */
+  private <T> T run(Function<InternalRow[], T> ofRows, Function<SparkPlan, T> ofTask) {
+    try {
+      return ofRows.apply(rows());
+    } catch (DriverBudget.ExceededException e) {
+      return ofTask.apply(steps.inOneTask(session()));
+    }
+  }
+
+  private InternalRow[] rows() {
     List<InternalRow> scanned =
         scan instanceof RuntimeFilterExec filtered
             ? filtered.scan().rows(filtered.keys())
@@ -90,14 +104,15 @@ public final class DriverExec extends PlanNode {
 
   @Override
   public InternalRow[] executeTake(int count) {
-    InternalRow[] rows = executeCollect();
-    return Arrays.copyOf(rows, Math.min(count, rows.length));
+    return run(
+        rows -> Arrays.copyOf(rows, Math.min(count, rows.length)), task -> task.executeTake(count));
   }
 
   @Override
   public InternalRow[] executeTail(int count) {
-    InternalRow[] rows = executeCollect();
-    return Arrays.copyOfRange(rows, Math.max(0, rows.length - count), rows.length);
+    return run(
+        rows -> Arrays.copyOfRange(rows, Math.max(0, rows.length - count), rows.length),
+        task -> task.executeTail(count));
   }
 
   @Override
@@ -114,7 +129,9 @@ public final class DriverExec extends PlanNode {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    Seq<InternalRow> rows = Seqs.of(Arrays.asList(executeCollect()));
-    return sparkContext().parallelize(rows, 1, ClassTag.apply(InternalRow.class));
+    ClassTag<InternalRow> type = ClassTag.apply(InternalRow.class);
+    return run(
+        rows -> sparkContext().parallelize(Seqs.of(Arrays.asList(rows)), 1, type),
+        SparkPlan::execute);
   }
 }

@@ -48,7 +48,8 @@ sealed interface DriverStep {
     public List<InternalRow> apply(List<InternalRow> rows) {
       UnsafeProjection projection = UnsafeProjection.create(columns, input);
       projection.initialize(0);
-      return rows.stream().<InternalRow>map(row -> projection.apply(row).copy()).toList();
+      DriverBudget budget = new DriverBudget();
+      return rows.stream().<InternalRow>map(row -> budget.copy(projection.apply(row))).toList();
     }
 
     @Override

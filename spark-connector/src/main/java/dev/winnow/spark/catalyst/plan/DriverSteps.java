@@ -3,6 +3,10 @@ package dev.winnow.spark.catalyst.plan;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 
 /** The operators of a {@link DriverExec}, from the scan upwards. */
@@ -28,6 +32,20 @@ public final class DriverSteps {
           }
           return rows;
         });
+  }
+
+  /** Spark's own operators for the same rows, in the same order, from a single task. */
+  SparkPlan inOneTask(SparkSession session) {
+    return QueryExecution.prepareExecutedPlan(session, coalesced(origin));
+  }
+
+  private static LogicalPlan coalesced(LogicalPlan node) {
+    if (node.children().nonEmpty()) {
+      return node.mapChildren(DriverSteps::coalesced);
+    }
+    LogicalPlan scan = node.clone();
+    ScanPlace.TASKS.assign(scan);
+    return new Repartition(1, false, scan);
   }
 
   List<String> describe() {

@@ -37,9 +37,11 @@ record SplitReader(
   /** All of a split's rows. They stay valid. */
   List<InternalRow> rows(Split split) {
     List<InternalRow> rows = new ArrayList<>();
+    DriverBudget budget = new DriverBudget();
     try (Batches batches = open(split, 0)) {
       while (batches.hasNext()) {
         Batch batch = batches.next();
+        budget.spend(batch.vectors());
         for (int row = 0; row < batch.size(); row++) {
           rows.add(SparkValues.row(batch.vectors(), row, types));
         }

@@ -1,0 +1,51 @@
+package dev.winnow.spark.catalyst.plan;
+
+import dev.winnow.format.vector.BytesVector;
+import dev.winnow.format.vector.ListVector;
+import dev.winnow.format.vector.StructVector;
+import dev.winnow.format.vector.Vector;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+
+/**
+ * Limits the rows that one operator holds on the driver. Their number is proven while planning, but
+ * not their size: values may compress a thousandfold, and an expression may make large ones.
+ */
+final class DriverBudget {
+  private static final long MAX_BYTES = 64 << 20;
+
+  private long bytes;
+
+  /** Says that the rows belong in a task, which streams them. */
+  static final class ExceededException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  /** A copy of the row to keep. */
+  UnsafeRow copy(UnsafeRow row) {
+    spend(row.getSizeInBytes());
+    return row.copy();
+  }
+
+  void spend(List<Vector> vectors) {
+    for (Vector vector : vectors) {
+      Vector flat = vector.flatten();
+      spend((long) Long.BYTES * flat.size());
+      if (flat instanceof BytesVector values) {
+        spend(Arrays.stream(values.lengths(), 0, values.size()).asLongStream().sum());
+      } else if (flat instanceof StructVector struct) {
+        spend(struct.fields());
+      } else if (flat instanceof ListVector lists) {
+        spend(List.of(lists.elements()));
+      }
+    }
+  }
+
+  private void spend(long more) {
+    bytes += more;
+    if (bytes > MAX_BYTES) {
+      throw new ExceededException();
+    }
+  }
+}
