@@ -2,6 +2,7 @@ package dev.winnow.spark;
 
 import dev.winnow.spark.catalyst.change.ChangeRule;
 import dev.winnow.spark.catalyst.filter.HasToken;
+import dev.winnow.spark.catalyst.filter.SubqueryGuardRule;
 import dev.winnow.spark.catalyst.parser.WinnowParser;
 import dev.winnow.spark.catalyst.table.DescribeRule;
 import dev.winnow.spark.catalyst.table.ForeignSaveRule;
@@ -22,6 +23,7 @@ public final class WinnowExtensions implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new DescribeRule());
     extensions.injectResolutionRule(session -> new ChangeRule());
     HasToken.register(extensions);
+    extensions.injectPreCBORule(session -> new SubqueryGuardRule());
     extensions.injectPostHocResolutionRule(session -> new TransformNamesRule());
     extensions.injectPostHocResolutionRule(ForeignSaveRule::new);
     return BoxedUnit.UNIT;

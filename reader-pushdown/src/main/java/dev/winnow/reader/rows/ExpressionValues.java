@@ -61,11 +61,14 @@ final class ExpressionValues {
       resultRows[row] = slots[code] - 1;
     }
     if (unmetCount > 0) {
+      // Should the expression fail, the slots just given out have no results and must not be used.
+      dictionary = null;
       Vector computed =
           expression.evaluator().evaluate(List.of(coded.take(unmet, unmetCount).flatten()));
       for (int row = 0; row < unmetCount; row++) {
         results.appendRow(computed, row);
       }
+      dictionary = coded.dictionary();
     }
     return results.build().take(resultRows, resultRows.length);
   }

@@ -95,6 +95,7 @@ public final class FileScan implements AutoCloseable {
     private int unread;
     private int[] pending = new int[0];
     private int pendingCount;
+    private int maxBatchRows = BATCH_ROWS;
 
     private Cursor(RoaringBitmap rows, boolean isFiltered) {
       this.source = rows.getBatchIterator();
@@ -107,9 +108,27 @@ public final class FileScan implements AutoCloseable {
       RowBatch passing = null;
       while (passing == null && (pendingCount > 0 || unread > 0)) {
         RowBatch batch = nextCandidates();
-        passing = isFiltered ? filter.apply(batch) : batch;
+        passing = isFiltered ? filtered(batch) : batch;
       }
       return passing;
+    }
+
+    /**
+     * A caller that stops early must not see the error of a later row. So a batch on which an
+     * expression fails is gone through again row by row, and only the row at fault throws.
+     */
+    private @Nullable RowBatch filtered(RowBatch batch) {
+      try {
+        return filter.apply(batch);
+      } catch (Exception e) {
+        if (batch.size() == 1 || !filter.mayFail()) {
+          throw e;
+        }
+        maxBatchRows = 1;
+        pending = batch.positions();
+        pendingCount += batch.size();
+        return null;
+      }
     }
 
     private RowBatch nextCandidates() {
@@ -119,7 +138,7 @@ public final class FileScan implements AutoCloseable {
         unread -= pendingCount;
       }
       int[] positions = pending;
-      int size = columns.fit(inputs, positions, pendingCount);
+      int size = columns.fit(inputs, positions, Math.min(maxBatchRows, pendingCount));
       pendingCount -= size;
       pending = new int[pendingCount];
       System.arraycopy(positions, size, pending, 0, pendingCount);

@@ -36,6 +36,11 @@ final class ResidualFilter {
         .toList();
   }
 
+  /** Whether a check computes an expression, which may fail on some row. */
+  boolean mayFail() {
+    return checks.stream().anyMatch(check -> check.mayFail);
+  }
+
   /** The rows that pass, or null if none does. */
   @Nullable RowBatch apply(RowBatch batch) {
     checks.sort(BEST_FIRST);

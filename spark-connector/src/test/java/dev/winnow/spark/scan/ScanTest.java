@@ -9,6 +9,7 @@ import static dev.winnow.spark.scan.Events.REFERENCE;
 import static dev.winnow.spark.scan.Events.TABLE;
 import static dev.winnow.spark.scan.Events.jobsOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.catalyst.Seqs;
@@ -22,6 +23,7 @@ import org.apache.spark.sql.catalyst.plans.logical.ColumnStat;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.execution.HiveResult;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,6 +118,59 @@ class ScanTest {
   void anExpressionIsNotComputedForRowsThatAnEarlierTestRemoves() {
     assertSameRows("SELECT count(*) FROM {t} WHERE level <> 0 AND 4 / level > 2", TABLE, REFERENCE);
     assertSameRows("SELECT sum(4 DIV level) FROM {t} WHERE id % 3 <> 0", TABLE, REFERENCE);
+  }
+
+  @Test
+  void anExpressionStaysBehindTheSubqueryThatGuardsIt() {
+    String query =
+        "SELECT id FROM {t} WHERE id > (SELECT min(id) FROM {t}) AND 10 / id > 2 AND user_id < 9"
+            + " AND id IN (SELECT user_id FROM {t}) AND lower(country) <> 'c1'";
+
+    assertSameRows(query, TABLE, REFERENCE);
+    assertThat(explain(query.replace("{t}", TABLE)))
+        .contains("Cluster Filter: [user_id < 9]")
+        .containsPattern("Bitmap Filter: .*lower");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"id", "tenth"})
+  void aLimitIsReachedBeforeTheRowOnWhichAnExpressionFails(String column) {
+    String table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s USING winnow TBLPROPERTIES ('clustering_key' = 'id') AS SELECT id, id DIV 10 tenth FROM range(1000)",
+        table);
+    String query = "SELECT id FROM %s WHERE 1 / (50 - %s) > 0 LIMIT %d";
+
+    assertThat(sql(query, table, column, 50))
+        .extracting(row -> row.getLong(0))
+        .hasSize(50)
+        .isSorted()
+        .endsWith(49L);
+    assertThatThrownBy(() -> sql(query, table, column, 501)).hasMessageContaining("DIVIDE_BY_ZERO");
+  }
+
+  @Test
+  void fewRowsThatProveLargeAreLeftToATask() {
+    String table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s USING winnow AS SELECT id, repeat('x', 100000) text FROM range(800)",
+        table);
+    String stored = "SELECT id + length(text) FROM {t} ORDER BY id DESC";
+    String computed = "SELECT repeat(string(id % 10), 100000) FROM {t}";
+
+    assertThat(explain(stored.replace("{t}", table))).contains("WinnowDriver");
+    assertThat(
+            jobsOf(
+                () ->
+                    assertThat(on(table, stored).collectAsList())
+                        .extracting(row -> row.getLong(0))
+                        .hasSize(800)
+                        .startsWith(100_799L, 100_798L)))
+        .isOne();
+    SparkPlan plan = on(table, computed).queryExecution().executedPlan();
+    assertThat(plan.nodeName()).isEqualTo("WinnowDriver");
+    assertThat(plan.execute().toDebugString()).contains("SplitRdd");
+    assertThat(plan.execute().count()).isEqualTo(800);
   }
 
   @Test
