@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 
 /** How many rows a planned scan returns, and how much work it is. */
 public final class Estimates {
@@ -73,22 +72,6 @@ public final class Estimates {
     return aggregation != null && aggregation.keys().isEmpty()
         ? 1
         : Math.min(query.limit(), files.stream().mapToLong(PlannedFile::maxRows).sum());
-  }
-
-  /** About how many groups the aggregation has, or null if the keys' values were never counted. */
-  public @Nullable Long groups() {
-    Aggregation aggregation = query.aggregation();
-    List<Term> keys = aggregation == null ? List.of() : aggregation.keys();
-    double groups = 1;
-    for (Term.Column column : keys.stream().flatMap(k -> k.inputs().stream()).distinct().toList()) {
-      ColumnStatistics statistics = statistics(column);
-      if (statistics.distinctCount() == null) {
-        return null;
-      }
-      groups *=
-          statistics.distinctCount() + (Long.valueOf(0).equals(statistics.nullCount()) ? 0 : 1);
-    }
-    return (long) Math.min(groups, maxRows());
   }
 
   public ColumnStatistics statistics(Term.Column column) {

@@ -1,5 +1,7 @@
 package dev.winnow.reader.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
@@ -15,10 +17,16 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Returns the partial aggregates of a split, in several batches if the groups are many. */
 public final class AggregateReader implements BatchReader {
+  /** A full table with more groups than this has merged too little to repay its cache misses. */
+  private static final double MAX_GROUPS_A_ROW = 0.8;
+
   private final Aggregation aggregation;
   private final SliceReader slices;
   private GroupTable table;
   private boolean isDone;
+
+  /** Whether each batch is handed on at once, which leaves the grouping to the caller. */
+  private boolean stepsAside;
 
   public AggregateReader(
       ScanSpec spec, Aggregation aggregation, List<FileSlice> slices, ScanCounters counters) {
@@ -40,20 +48,23 @@ public final class AggregateReader implements BatchReader {
 
   @Override
   public @Nullable Batch next() {
-    while (!isDone && !table.isFull()) {
-      RowBatch rows = slices.next();
-      isDone = rows == null;
-      if (rows == null) {
-        return table.results();
-      }
-      table.add(rows::values, rows.size(), null);
-    }
     if (isDone) {
       return null;
     }
-    Batch full = table.results();
+    long rowsAdded = 0;
+    do {
+      RowBatch rows = slices.next();
+      if (rows == null) {
+        isDone = true;
+        return table.results();
+      }
+      table.add(rows::values, rows.size(), null);
+      rowsAdded += rows.size();
+    } while (!stepsAside && !table.isFull());
+    Batch groups = requireNonNull(table.results());
+    stepsAside |= groups.size() > MAX_GROUPS_A_ROW * rowsAdded;
     table = new GroupTable(aggregation);
-    return full;
+    return groups;
   }
 
   @Override

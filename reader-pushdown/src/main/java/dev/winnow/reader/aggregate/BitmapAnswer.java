@@ -6,15 +6,17 @@ import dev.winnow.format.index.ValueRows;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.query.Aggregation;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Answers count, min and max, with keys or without, when every term has bitmaps: it counts the rows
- * of each combination of values, and adds one row that stands for them all.
+ * Answers count, min and max, with keys or without, when every term or its inputs have bitmaps: it
+ * counts the rows of each combination of values, and adds one row that stands for them all.
  */
 final class BitmapAnswer {
   /** Each combination of the leading terms costs a pass over the last term's bitmaps. */
@@ -32,15 +34,20 @@ final class BitmapAnswer {
   static @Nullable BitmapAnswer of(Aggregation aggregation, FileIndexes indexes) {
     List<Term> terms = new ArrayList<>();
     List<ValueRows> bitmaps = new ArrayList<>();
-    for (Term term : aggregation.terms()) {
+    Deque<Term> wanted = new ArrayDeque<>(aggregation.terms());
+    while (!wanted.isEmpty()) {
+      Term term = wanted.remove();
       ValueRows found = indexes.bitmaps(term);
-      if (found == null) {
+      if (found == null && term instanceof Term.Column) {
         return null;
+      } else if (found == null) {
+        wanted.addAll(term.inputs());
+      } else if (!terms.contains(term)) {
+        int at =
+            (int) bitmaps.stream().filter(b -> b.values().size() < found.values().size()).count();
+        terms.add(at, term);
+        bitmaps.add(at, found);
       }
-      int at =
-          (int) bitmaps.stream().filter(b -> b.values().size() < found.values().size()).count();
-      terms.add(at, term);
-      bitmaps.add(at, found);
     }
     double leading =
         bitmaps.stream()
@@ -89,6 +96,17 @@ final class BitmapAnswer {
       columns.add(column.build());
     }
     int[] repeats = IntStream.of(present).map(code -> counts[code]).toArray();
-    table.add(term -> columns.get(terms.indexOf(term)), present.length, repeats);
+    if (present.length > 0) {
+      table.add(term -> values(term, columns), present.length, repeats);
+    }
+  }
+
+  /** Only combinations that occur get here, so an expression fails only as it would on the rows. */
+  private Vector values(Term term, List<Vector> columns) {
+    return term instanceof Term.Expression expression && !terms.contains(term)
+        ? expression
+            .evaluator()
+            .evaluate(expression.inputs().stream().map(input -> values(input, columns)).toList())
+        : columns.get(terms.indexOf(term));
   }
 }

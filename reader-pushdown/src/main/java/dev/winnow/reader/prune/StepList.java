@@ -79,8 +79,12 @@ public final class StepList {
         Index index = probe.index();
         // Every column has bounds, which count where the leaf has a role or they proved useful.
         // A dictionary adds nothing to a bitmap, or to a test that only asks for a value.
+        // Spark infers IS NOT NULL from nearly every predicate, so that counts only where useful
+        // too.
         boolean applies;
-        if (index.name() != null || index.kind().name().equals("bitmap")) {
+        if (conjunct.filter() instanceof Filter.In in && in.values().hasEveryValue()) {
+          applies = effective.contains(round.step());
+        } else if (index.name() != null || index.kind().name().equals("bitmap")) {
           applies = isBuilt.test(index);
         } else if (LeafRoles.isMinMax(index)) {
           applies = effective.contains(round.step());

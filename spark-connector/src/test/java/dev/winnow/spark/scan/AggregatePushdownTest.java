@@ -15,6 +15,7 @@ import dev.winnow.spark.SharedSpark;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.RowFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +54,25 @@ class AggregatePushdownTest {
   void manyGroupsAreFinishedBySpark(String query) {
     assertSameRows(query, TABLE, REFERENCE);
     assertThat(explain(query.replace("{t}", TABLE))).contains("Group By: [trace]", "Exchange");
+  }
+
+  @Test
+  void groupsThatHardlyRepeatAreHandedOnUnmerged() {
+    String table = SharedSpark.freshTable();
+    // A task's table fills up among the unique keys, and then come many rows of one key.
+    sql(
+        "CREATE TABLE %s USING winnow TBLPROPERTIES ('clustering_key' = 'id') AS SELECT id, repeat(string(least(id, 110000)), 100) k FROM range(0, 130000, 1, 1)",
+        table);
+    SharedSpark.withSettings(
+        Map.of("spark.sql.leafNodeDefaultParallelism", "1", "spark.sql.adaptive.enabled", "false"),
+        () -> {
+          var largest =
+              on(table, "SELECT count(*), max(n) FROM (SELECT count(*) n FROM {t} GROUP BY k)");
+
+          assertThat(largest.collectAsList()).containsExactly(RowFactory.create(110_001L, 20_000L));
+          var scan = largest.queryExecution().executedPlan().collectLeaves().head();
+          assertThat(scan.metrics().apply("numOutputRows").value()).isBetween(110_002L, 110_100L);
+        });
   }
 
   @ParameterizedTest

@@ -9,12 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.spark.SharedSpark;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VisibilityTest {
   @Test
@@ -58,10 +60,30 @@ class VisibilityTest {
   }
 
   @Test
-  void profileReadsNothingForACountOverBitmaps() {
-    List<Row> steps =
-        profile("SELECT country, count(*) FROM {t} WHERE country > 'c2' GROUP BY country");
+  void anInferredNullTestNamesNoIndex() {
+    String table = SharedSpark.freshTable();
+    sql("CREATE TABLE %s (k INT, s STRING, INDEX by_k k TYPE minmax) USING winnow", table);
+    sql("INSERT INTO %s VALUES (1, 'a'), (2, 'b')", table);
 
+    assertThat(explain("SELECT * FROM %s WHERE concat(k, s) = '1a' AND s > k || ''", table))
+        .doesNotContain("Index Filter", "Bitmap Filter");
+    assertThat(explain("SELECT * FROM %s WHERE k = 1", table)).contains("Index Filter: by_k");
+    assertThat(explain("SELECT * FROM %s WHERE country IS NOT NULL", TABLE))
+        .contains("Bitmap Filter");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT country, count(*) FROM {t} WHERE country > 'c2' GROUP BY country",
+        "SELECT upper(country), count(*), max(country || 'x') FROM {t} GROUP BY 1",
+        "SELECT count_if(country = 'c1'), count(*) FILTER (WHERE country IS NULL) FROM {t}",
+        "SELECT 6 DIV INT(substr(country, 2)), count(*) FROM {t} WHERE country <> 'c0' GROUP BY 1"
+      })
+  void profileReadsNothingForACountOverBitmaps(String query) {
+    List<Row> steps = profile(query);
+
+    SharedSpark.assertSameRows(query, TABLE, Events.REFERENCE);
     assertThat(steps.get(steps.size() - 1).getLong(3)).isZero();
   }
 
