@@ -121,7 +121,7 @@ public record TrimmedFrame(int headSize, int restCount, int lowBytes) {
   }
 
   private long restOpening() {
-    return opening(restCount * lowBytes, REST_CLOSING_BYTES) | 1;
+    return opening((long) restCount * lowBytes, REST_CLOSING_BYTES) | 1;
   }
 
   /** One command. Offset code 1 and a set bit name the third repeated offset, which starts as 8. */
@@ -140,7 +140,7 @@ public record TrimmedFrame(int headSize, int restCount, int lowBytes) {
 
   /** "One code each", the codes of literal length, offset and match length, and the bit stream. */
   private long commands(long offsetCode, long bitStream) {
-    long matchCode = MAX_LOW_BYTES - lowBytes;
+    long matchCode = (long) MAX_LOW_BYTES - lowBytes;
     return 0x54 | lowBytes << 8 | offsetCode << 16 | matchCode << 24 | bitStream << 32;
   }
 
