@@ -44,7 +44,7 @@ final class FilePlanner {
   @Nullable PlannedFile probe(FileEntry entry, ScanFile file) {
     Storage storage = spec.storage();
     try (FileIndexes indexes = file.openIndexes(storage)) {
-      Candidates candidates = spec.pruner().prune(file, indexes, counters);
+      Candidates candidates = spec.liveCandidates(file, indexes, counters);
       if (candidates.rows().isEmpty()) {
         return null;
       }
@@ -80,7 +80,8 @@ final class FilePlanner {
     RoaringBitmap toRead =
         Objects.requireNonNullElse(file.within(), RoaringBitmap.bitmapOfRange(0, rows));
     long pages = pages(entry, file, toRead, open);
-    return planned(entry, file, null, rows, isOpen ? 0 : rows, likely, pages);
+    long known = isOpen ? 0 : Math.max(0, rows - entry.deletedRows());
+    return planned(entry, file, null, rows, known, likely, pages);
   }
 
   private static PlannedFile planned(
@@ -93,13 +94,7 @@ final class FilePlanner {
       long pages) {
     long live = file.stored().rowCount() - entry.deletedRows();
     return new PlannedFile(
-        entry,
-        file,
-        candidates,
-        Math.min(rows, live),
-        Math.max(0, known - entry.deletedRows()),
-        Math.min(likely, live),
-        pages);
+        entry, file, candidates, Math.min(rows, live), known, Math.min(likely, live), pages);
   }
 
   private long pages(FileEntry entry, ScanFile file, RoaringBitmap rows, List<Filter> open) {

@@ -2,7 +2,6 @@ package dev.winnow.reader.rows;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
-import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.prune.Candidates;
 import dev.winnow.reader.prune.ScanFile;
 import dev.winnow.reader.query.ScanCounters;
@@ -31,22 +30,20 @@ public final class FileScan implements AutoCloseable {
   public FileScan(ScanSpec spec, FileSlice slice, ScanCounters counters) {
     this.file = slice.file();
     this.counters = counters;
-    // Read before anything is opened, since a failure here leaves nothing to close.
-    DeletionVector deletes = file.deletes();
-    RoaringBitmap deleted = deletes == null ? null : deletes.rows(spec.storage());
     indexes = file.openIndexes(spec.storage());
     Candidates ofFile = slice.candidates();
     if (ofFile == null) {
       ScanCounters pruned = slice.countsPruning() ? counters : new ScanCounters();
-      ofFile = spec.pruner().prune(file, indexes, pruned);
+      // Closed here in case a deletion vector is damaged, when no caller could close it.
+      try (FileIndexes probed = file.openIndexes(spec.storage())) {
+        ofFile = spec.liveCandidates(file, probed, pruned);
+      }
     }
     RoaringBitmap rows = ofFile.rows();
     if (slice.to() - slice.from() < file.stored().rowCount()) {
       rows = rows.selectRange(slice.from(), slice.to());
     }
-    candidates =
-        new Candidates(
-            deleted == null ? rows : RoaringBitmap.andNot(rows, deleted), ofFile.residuals());
+    candidates = new Candidates(rows, ofFile.residuals());
     columns = new FileColumns(spec, slice, counters);
     filter = new ResidualFilter(candidates, spec.pruner().conjuncts());
     inputs =

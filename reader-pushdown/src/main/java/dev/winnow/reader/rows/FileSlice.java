@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rows of a file from one position up to another.
  *
- * @param candidates those of the whole file; if absent, the task probes the indexes itself
+ * @param candidates the live ones of the whole file; if absent, the task probes the indexes itself
  * @param countsPruning whether the task's probes are the ones that the counters should show
  */
 public record FileSlice(
