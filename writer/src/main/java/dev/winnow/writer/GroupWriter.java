@@ -1,6 +1,7 @@
 package dev.winnow.writer;
 
 import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.store.FileStore;
 import dev.winnow.format.vector.RowSorter;
 import dev.winnow.format.vector.SortKey;
 import dev.winnow.format.vector.StructVector;
@@ -92,6 +93,7 @@ final class GroupWriter {
         plan.location() + "/data/" + DataFileName.create(plan.layout().id(), bucket, format);
     begun.add(location);
     WrittenFile written = data.write(location, columns);
+    FileStore.of(plan.storage(), location).sync(location);
     SidecarWriter.write(plan.indexes(), written.file(), plan.schema(), columns);
     fileSizes.observe(RowSizes.total(rows), written.file().size());
     files.add(

@@ -51,6 +51,9 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
   /** Creates or replaces a file. A reader may find it missing or short meanwhile. */
   public abstract void overwrite(String location, byte[] content);
 
+  /** Makes a closed file outlast a loss of power, as it must before a commit names it. */
+  public abstract void sync(String location);
+
   public abstract void createFolder(String folder);
 
   /** Deletes a file, or a folder with all in it, if it exists. Links in it are not followed. */

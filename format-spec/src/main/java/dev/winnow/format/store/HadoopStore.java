@@ -143,6 +143,10 @@ final class HadoopStore extends FileStore {
     }
   }
 
+  /** A closed file is already replicated. */
+  @Override
+  public void sync(String location) {}
+
   @Override
   public void createFolder(String folder) {
     attempt("create", folder, () -> storage.fileSystem(folder).mkdirs(new Path(folder)));

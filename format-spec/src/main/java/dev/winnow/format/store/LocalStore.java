@@ -128,6 +128,15 @@ final class LocalStore extends FileStore {
   }
 
   @Override
+  public void sync(String location) {
+    try {
+      sync(path(location));
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write " + location, e);
+    }
+  }
+
+  @Override
   public void createFolder(String folder) {
     attempt("create", folder, () -> Files.createDirectories(path(folder)));
   }
@@ -155,7 +164,7 @@ final class LocalStore extends FileStore {
         });
   }
 
-  static void sync(Path path) throws IOException {
+  private static void sync(Path path) throws IOException {
     try (FileChannel channel = FileChannel.open(path)) {
       channel.force(true);
     }

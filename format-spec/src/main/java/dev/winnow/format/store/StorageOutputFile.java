@@ -4,7 +4,6 @@ import dev.winnow.format.io.Storage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Path;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
@@ -62,10 +61,7 @@ record StorageOutputFile(Storage storage, String location) implements OutputFile
       try (OutputStream file = storage.create(location)) {
         file.write(content);
       }
-      Path local = Storage.localPath(location);
-      if (local != null) {
-        LocalStore.sync(local);
-      }
+      FileStore.of(storage, location).sync(location);
     }
   }
 }

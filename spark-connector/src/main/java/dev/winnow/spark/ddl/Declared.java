@@ -35,6 +35,7 @@ import org.apache.spark.sql.types.StringType;
 final class Declared {
   private static final int MAX_BUCKETS = 65_536;
   private static final int MAX_GRANULARITY = 1 << 20;
+  private static final Pattern QUOTED_OR_SPACE = Pattern.compile("(`[^`]*+`)|\\p{Zs}");
   private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
 
   private final Schema schema;
@@ -69,12 +70,17 @@ final class Declared {
   }
 
   void add(Property property, String text) {
-    String value = canonical(property, text.strip());
+    String value = canonical(property, withPlainSpaces(text).strip());
     String earlier = values.put(property, value);
     if (earlier != null && !earlier.equals(value)) {
       throw property.mistake(
           "it is given twice, as '%s' and as '%s'; keep one of them", earlier, value);
     }
+  }
+
+  /** Text from a web page has no-break spaces, which SQL too takes for spaces outside quotes. */
+  private static String withPlainSpaces(String text) {
+    return QUOTED_OR_SPACE.matcher(text).replaceAll(match -> match.group(1) == null ? " " : "$1");
   }
 
   private String canonical(Property property, String text) {

@@ -40,6 +40,26 @@ class StatementsTest {
   }
 
   @Test
+  void aNoBreakSpaceInAPropertyIsASpaceOutsideBackquotes() {
+    String table = freshSessionTable();
+    sql(
+        "CREATE TABLE %s (a INT, `b~c` INT) USING winnow TBLPROPERTIES (clustering_key = 'a~desc,~`b~c`~')"
+            .replace('~', '\u00a0'),
+        table);
+    assertThat(sql("SHOW TBLPROPERTIES %s (clustering_key)", table).get(0).getString(1))
+        .isEqualTo("a:desc,`b\u00a0c`");
+  }
+
+  @Test
+  void likeRefusesToCopyAWinnowTableIntoAnotherFormat() {
+    String model = freshSessionTable();
+    sql("CREATE TABLE %s (a INT) USING winnow", model);
+    assertThatThrownBy(
+            () -> sql("CREATE TABLE %s LIKE %s USING parquet", freshSessionTable(), model))
+        .hasMessageContaining("LIMIT 0");
+  }
+
+  @Test
   void showCreateTableAndLikeMakeTheSameTableAgain() {
     String original = freshTable();
     String shown = freshTable();

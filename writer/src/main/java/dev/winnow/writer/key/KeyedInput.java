@@ -7,6 +7,7 @@ import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.parquet.Codec;
+import dev.winnow.format.store.FileStore;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.SortKey;
 import dev.winnow.format.vector.StructVector;
@@ -152,6 +153,7 @@ public final class KeyedInput {
             Layout.DEFAULT_GRANULARITY, Codec.named(plan.settings().compression()), Set.of());
     WrittenFile written =
         DataFileWriter.write(plan.storage(), location, schema(key), keys.fields(), options);
+    FileStore.of(plan.storage(), location).sync(location);
     IndexBuilder index = new IndexBuilder(Layout.DEFAULT_GRANULARITY);
     index.add(new KeyIndex(key.columns()), keys.fields().subList(0, key.columns().size()));
     index.write(plan.storage(), plan.indexes().ownSidecar(written.file()), written.file());

@@ -39,6 +39,12 @@ final class CreateTableLike implements Syntax {
     String inherited = model instanceof WinnowTable ? WinnowTable.PROVIDER : null;
     if (!name.becomesWinnow(
         clauses.provider().isDefined() ? clauses.provider().get() : inherited)) {
+      if (model instanceof WinnowTable) {
+        // Spark would copy its own catalog's entry, which follows no change of the columns.
+        throw new IllegalArgumentException(
+            "LIKE copies a Winnow table only as a Winnow table; for another format use CREATE TABLE ... AS SELECT * FROM %s LIMIT 0"
+                .formatted(sourceName));
+      }
       return null;
     }
     CreateStatement create =
