@@ -3,6 +3,7 @@ package dev.winnow.reader.rows;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.vector.Vector;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One or more rows of a file, whose columns are read when they are first asked for. */
 public final class RowBatch {
+  private static final int LONG_RUN = 32;
+  private static final int TRIAL_RUNS = 8;
+
   private final FileColumns file;
   private final int[] positions;
   private final int size;
@@ -77,7 +81,17 @@ public final class RowBatch {
   public @Nullable RowBatch where(boolean[] flags, boolean wanted) {
     int[] kept = new int[size];
     int count = 0;
-    for (int row = 0; row < size; row++) {
+    int row = 0;
+    // While runs of equal flags are long, a vectorised search finds where each one ends.
+    for (int runs = 0; row < size && runs * LONG_RUN <= row + LONG_RUN * TRIAL_RUNS; runs++) {
+      int change = Arrays.mismatch(flags, row, size - 1, flags, row + 1, size);
+      int end = change < 0 ? size : row + change + 1;
+      for (int at = row; flags[row] == wanted && at < end; at++) {
+        kept[count++] = at;
+      }
+      row = end;
+    }
+    for (; row < size; row++) {
       // Writing every row and advancing by the flag leaves no branch to mispredict.
       kept[count] = row;
       count += flags[row] == wanted ? 1 : 0;
