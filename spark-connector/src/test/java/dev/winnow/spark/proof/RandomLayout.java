@@ -106,6 +106,10 @@ final class RandomLayout {
     return "TBLPROPERTIES (" + String.join(", ", properties) + ")";
   }
 
+  String otherOrderAndBuckets() {
+    return columns("clustering_key", choose(2, f -> true), "", ":desc") + ", " + distribution();
+  }
+
   String propertiesOfCopy() {
     return "TBLPROPERTIES (%s, %s)"
         .formatted(distribution(), columns("clustering_key", distributionKey, "", "", ":desc"));

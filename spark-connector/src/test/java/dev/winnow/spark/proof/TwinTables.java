@@ -4,6 +4,7 @@ import static dev.winnow.spark.SharedSpark.freshSessionTable;
 import static dev.winnow.spark.SharedSpark.freshTable;
 import static dev.winnow.spark.SharedSpark.sql;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.format.store.FolderFileSystem;
 import dev.winnow.spark.SharedSpark;
@@ -45,6 +46,7 @@ final class TwinTables {
   private final String copy = freshTable();
   private final boolean isRemote;
   private String parquet = freshSessionTable();
+  private boolean isDamaged;
   private int rows;
   private int names;
 
@@ -72,7 +74,7 @@ final class TwinTables {
   /** A feature that changes a table adds its statement here. */
   void change() {
     Field field = dice.pick(fields);
-    switch (dice.below(14)) {
+    switch (dice.below(18)) {
       case 0 -> {
         RandomLayout.Index index = layout.index();
         run(
@@ -97,6 +99,8 @@ final class TwinTables {
       case 10, 12 -> merge();
       case 8 -> overwrite();
       case 9 -> damageIndexFile();
+      case 13, 14 -> changeLayout();
+      case 15, 16 -> compact();
       default -> insert();
     }
     if (!dice.oneIn(3)) {
@@ -109,6 +113,9 @@ final class TwinTables {
 
   /** Makes <code>{u}</code>: the same rows and distribution key, in another number of buckets. */
   RandomQueries finish(boolean ansi) {
+    if (!isDamaged) {
+      assertThat(sql("CALL winnow.system.verify(table => '%s')", winnow)).isEmpty();
+    }
     run(
         "CREATE TABLE %s (%s) USING winnow %s %s",
         copy, columns(), location(copy), layout.propertiesOfCopy());
@@ -198,7 +205,22 @@ final class TwinTables {
         winnow, first, parquet, first);
   }
 
+  private void changeLayout() {
+    if (layout.hasColumns()) {
+      run("ALTER TABLE %s SET TBLPROPERTIES (%s)", winnow, layout.otherOrderAndBuckets());
+    }
+    if (dice.oneIn(2)) {
+      compact();
+    }
+  }
+
+  private void compact() {
+    run("CALL winnow.system.compact(table => '%s')", winnow);
+    run("CALL winnow.system.vacuum(table => '%s', older_than => current_timestamp())", winnow);
+  }
+
   private void damageIndexFile() {
+    isDamaged = true;
     Path table = isRemote ? REMOTE_ROOT.resolve(winnow) : SharedSpark.location(winnow);
     List<File> files =
         FileUtils.listFiles(table.resolve("_winnow").toFile(), null, true).stream()
