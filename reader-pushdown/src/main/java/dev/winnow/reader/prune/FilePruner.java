@@ -33,6 +33,7 @@ public final class FilePruner {
   private final List<Conjunct> conjuncts;
   private final List<LeafJudge> judges = new ArrayList<>();
   private final List<Optional<Step>> credits = new ArrayList<>();
+  private final BitSet openLeaves = new BitSet();
   private final BucketTest staticBuckets;
   private final BucketTest runtimeBuckets;
 
@@ -73,10 +74,18 @@ public final class FilePruner {
       }
     }
     if (ruledOutBy.isEmpty()) {
+      for (int i = 0; i < verdicts.size(); i++) {
+        openLeaves.set(i, openLeaves.get(i) || verdicts.get(i) == Verdict.SOME);
+      }
       return verdicts;
     }
     counters.narrowed(ruledOutBy.get(), file.stored(), file.stored().rowCount(), 0);
     return null;
+  }
+
+  /** Whether the manifests left the leaf with this number undecided in a file that they kept. */
+  boolean leftOpen(int leaf) {
+    return openLeaves.get(leaf);
   }
 
   /** Whether the query's own filter leaves out a bucket of the current layout. */

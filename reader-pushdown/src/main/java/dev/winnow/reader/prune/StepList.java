@@ -41,7 +41,7 @@ public final class StepList {
       Set<Step> effective) {
     StepList list = new StepList(pruning);
     list.addRoles(files.narrowsBuckets() ? layout.distributionKey() : List.of());
-    list.addIndexes(isBuilt, effective);
+    list.addIndexes(files, isBuilt, effective);
     effective.forEach(step -> list.conjunctsByStep.putIfAbsent(step, Set.of()));
     return list.conjunctsByStep.entrySet().stream()
         .map(entry -> new Explained(entry.getKey(), list.text(entry.getValue())))
@@ -70,13 +70,18 @@ public final class StepList {
     }
   }
 
-  private void addIndexes(Predicate<Index> isBuilt, Set<Step> effective) {
+  private void addIndexes(FilePruner files, Predicate<Index> isBuilt, Set<Step> effective) {
     Set<Integer> settledLeaves = new HashSet<>();
     for (RowPruner.Round round : pruning.rowPruner().rounds()) {
       Conjunct conjunct = pruning.conjuncts().get(round.conjunct());
       for (RowPruner.Probe probe : round.probes()) {
         int leaf = conjunct.firstLeaf() + probe.leaf();
         Index index = probe.index();
+        if (pruning.roles(leaf).contains(Mechanism.PARTITION.step())
+            && !files.leftOpen(leaf)
+            && index.name() == null) {
+          continue;
+        }
         // Every column has bounds, which count where the leaf has a role or they proved useful.
         // A dictionary adds nothing to a bitmap, or to a test that only asks for a value.
         // Spark infers IS NOT NULL from nearly every predicate, so that counts only where useful

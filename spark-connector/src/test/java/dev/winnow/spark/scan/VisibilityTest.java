@@ -11,6 +11,7 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.spark.SharedSpark;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,41 @@ class VisibilityTest {
     assertThat(steps.get(0).getLong(3)).isEqualTo(Events.ROWS);
     assertThat(steps.get(1).getLong(2)).isEqualTo(steps.get(0).getLong(2) / 4);
     assertThat(steps.get(steps.size() - 1).getLong(3)).isBetween(40L, 128L);
+  }
+
+  @Test
+  void whatPartitionsSettleNamesNoIndex() {
+    String table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s USING winnow PARTITIONED BY (p, q) AS SELECT id, id %% 2 p, string(id %% 3) q FROM range(6000)",
+        table);
+
+    assertThat(explain("SELECT * FROM %s WHERE p = 1 AND q = '2'", table))
+        .contains("Partition Filter")
+        .doesNotContain("Bitmap Filter", "Dictionary Filter");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void aScalarSubqueryPrunesOnceItHasRun(String isAdaptive) {
+    String few =
+        "SELECT trace FROM {t} WHERE user_id = (SELECT max(level) FROM {t}) + 5 AND id > (SELECT count(country) FROM {t}) DIV 2";
+    List<String> others =
+        List.of(
+            "SELECT trace FROM {t} WHERE user_id = (SELECT max(id) FROM {t} WHERE id < 0)",
+            "SELECT count(*) FROM {t} WHERE id < (SELECT 0 * max(id) FROM {t}) AND id > 1 DIV (SELECT min(id) FROM {t})",
+            "SELECT count(*), sum(n) FROM (SELECT level, count(*) n FROM {t} WHERE nested.x > (SELECT min(level) FROM {t}) GROUP BY 1"
+                + " UNION ALL SELECT level, count(*) FROM {t} WHERE nested.x > (SELECT max(level) FROM {t}) GROUP BY 1)",
+            "SELECT count(*) FROM {t} a JOIN {t} b USING (user_id, ts) WHERE a.id > (SELECT avg(id) FROM {t})");
+
+    SharedSpark.withSettings(
+        Map.of("spark.sql.adaptive.enabled", isAdaptive),
+        () -> {
+          SharedSpark.assertSameRows(few, TABLE, Events.REFERENCE);
+          others.forEach(query -> SharedSpark.assertSameRows(query, TABLE, Events.REFERENCE));
+          assertThat(profile(few))
+              .anyMatch(row -> row.getString(1).equals("Runtime Filter") && row.getLong(3) == 20);
+        });
   }
 
   @Test

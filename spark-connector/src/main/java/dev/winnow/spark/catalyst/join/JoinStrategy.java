@@ -41,7 +41,7 @@ public final class JoinStrategy extends SparkStrategy {
     SparkPlan plan = plan(seen);
     if (!(plan instanceof DriverExec)) {
       plan = new BucketPlanner().plan(placed(plan, false));
-      plan = SingleTask.where(RuntimeFilters.add(plan), false);
+      plan = SubqueryFilterExec.add(SingleTask.where(RuntimeFilters.add(plan), false));
     }
     return Seqs.of(List.of(plan));
   }
