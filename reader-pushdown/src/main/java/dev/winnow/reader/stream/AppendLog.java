@@ -102,10 +102,10 @@ public record AppendLog(TableVersion table, boolean skipsChanges, boolean skipsE
               + (id == null ? "replaced" : "rolled back")
               + " after snapshot "
               + from.snapshotId());
-    } else if (from.files() != StreamPosition.ALL && snapshot == null) {
-      requireSkipsExpired(from.snapshotId());
-    } else if (from.files() != StreamPosition.ALL) {
+    } else if (from.files() != StreamPosition.ALL && snapshot != null) {
       unread.addFirst(snapshot);
+    } else if (from.files() != StreamPosition.ALL) {
+      requireSkipsExpired(from.snapshotId());
     }
     return List.copyOf(unread);
   }
