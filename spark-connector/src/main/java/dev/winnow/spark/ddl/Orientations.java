@@ -57,7 +57,7 @@ final class Orientations {
   private static void checkOrder(Schema schema, Layout layout, PrimaryKey key) {
     if (!layout.segmentKey().isEmpty()) {
       throw Property.SEGMENT_KEY.mistake(
-          "row storage cuts files by the primary key, not by \"%s\"; leave segment_key out, %s",
+          "row storage cuts files by the primary key, not by \"%s\"; leave segment_key out or empty, %s",
           PropertyText.columns(schema, layout.segmentKey()), REMEDY);
     }
     if (!layout

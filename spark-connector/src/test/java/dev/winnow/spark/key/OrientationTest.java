@@ -125,6 +125,24 @@ class OrientationTest {
   }
 
   @Test
+  void compactionMovesFilesToANewOrientation() {
+    String table = loaded("column");
+    String lookup = "SELECT *, _row_id FROM " + table + " WHERE id IN (1, 4321)";
+    List<Row> expected = sql(lookup);
+    for (String orientation : List.of("row", "row,column", "column")) {
+      sql(
+          "ALTER TABLE %s SET TBLPROPERTIES (orientation = '%s', segment_key = '')",
+          table, orientation);
+      assertThat(sql(lookup)).hasSameElementsAs(expected);
+      sql("CALL winnow.system.compact('%s')", table);
+      assertThat(sql(lookup)).hasSameElementsAs(expected);
+      assertThat(explain(lookup).contains("Storage: [row]"))
+          .isEqualTo(!orientation.equals("column"));
+      assertThat(sql("CALL winnow.system.verify('%s')", table)).isEmpty();
+    }
+  }
+
+  @Test
   void aFailedWriteLeavesNoRowSidecar() {
     String table = loaded("row,column");
     List<File> before = files(table, "rows");

@@ -5,6 +5,7 @@ import dev.winnow.format.index.IndexDefinition;
 import dev.winnow.format.index.SortedOptions;
 import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.table.TableSettings;
@@ -93,7 +94,8 @@ final class RandomTables {
         1 + random.nextInt(4),
         some().stream().map(column -> new SortColumn(column, random.nextBoolean())).toList(),
         some(),
-        pick(List.of(8, 32, 100, 1024)));
+        pick(List.of(8, 32, 100, 1024)),
+        pick(List.of(Orientation.COLUMN, Orientation.COLUMN, Orientation.ROW, Orientation.HYBRID)));
   }
 
   private Map<String, String> properties() {
