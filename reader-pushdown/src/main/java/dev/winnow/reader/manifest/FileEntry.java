@@ -29,6 +29,8 @@ public record FileEntry(
     StoredFile stored,
     @Nullable DataFileName name,
     @Nullable DeleteFile deletes) {
+  /** In a partition value, it stands for any bytes that are not UTF-8. */
+  public static final char REPLACEMENT_CHARACTER = 0xfffd;
 
   public static FileEntry of(DataFile data, PartitionSpec spec, @Nullable DeleteFile deletes) {
     StoredFile stored =
@@ -74,8 +76,8 @@ public record FileEntry(
       PartitionField field = spec.fields().get(i);
       if (field.sourceId() == column.fieldId() && field.transform().isIdentity()) {
         Object value = data.partition().get(i, Object.class);
-        // U+FFFD stands for any bytes that are not UTF-8.
-        if (!(value instanceof CharSequence text && text.toString().indexOf('\uFFFD') >= 0)) {
+        if (!(value instanceof CharSequence text
+            && text.toString().indexOf(REPLACEMENT_CHARACTER) >= 0)) {
           return Bounds.only(value == null ? null : IcebergValues.fromJava(type, value));
         }
       }

@@ -146,6 +146,21 @@ class OverwriteTest {
   }
 
   @Test
+  void aDynamicOverwriteRefusesAPartitionThatOtherValuesMayShare() {
+    String texts = freshTable();
+    sql("CREATE TABLE %s (k INT, p STRING) USING winnow PARTITIONED BY (p)", texts);
+    sql("INSERT INTO %s VALUES (1, CAST(X'FE' AS STRING))", texts);
+
+    assertThatThrownBy(
+            () ->
+                withSettings(
+                    DYNAMIC,
+                    () -> sql("INSERT OVERWRITE %s VALUES (2, CAST(X'FF' AS STRING))", texts)))
+        .hasMessageContaining("invalid UTF-8");
+    assertThat(scalar("SELECT hex(p) FROM %s", texts)).isEqualTo("FE");
+  }
+
+  @Test
   void anyDeterministicConditionNamesRows() throws NoSuchTableException {
     String condition = "length(concat(text, k)) = 4 OR regexp_like(CAST(k AS STRING), '7$')";
     spark().sql(NEW).writeTo(table).overwrite(expr(condition));

@@ -57,6 +57,7 @@ public record Removals(Function<ScanPlan, List<Map<String, RoaringBitmap>>> engi
       return matching(table, Filter.TRUE);
     }
     List<StructLike> partitions = added.stream().map(DataFile::partition).toList();
+    partitions.forEach(Removals::requireUnambiguous);
     List<FileEntry> files = LiveFiles.of(table);
     if (files.stream().anyMatch(file -> file.data().specId() != spec.specId())) {
       return matching(table, new InPartitions(spec, partitions).asFilter());
@@ -65,6 +66,18 @@ public record Removals(Function<ScanPlan, List<Map<String, RoaringBitmap>>> engi
     Removal removal = new Removal(table);
     files.stream().filter(file -> wanted.contains(file.data().partition())).forEach(removal::add);
     return removal;
+  }
+
+  /** Iceberg's partition values are text, in which U+FFFD stands for any bytes that are not. */
+  private static void requireUnambiguous(StructLike partition) {
+    for (int i = 0; i < partition.size(); i++) {
+      if (partition.get(i, Object.class) instanceof CharSequence text
+          && text.toString().indexOf(FileEntry.REPLACEMENT_CHARACTER) >= 0) {
+        throw new IllegalArgumentException(
+            "The partition value '%s' holds invalid UTF-8 or U+FFFD, so other values may share its partition; name the rows to overwrite with replaceWhere"
+                .formatted(text));
+      }
+    }
   }
 
   private static Set<StructLike> setOf(PartitionSpec spec, List<StructLike> partitions) {
