@@ -8,7 +8,10 @@ import dev.winnow.spark.catalyst.write.RowCondition;
 import dev.winnow.spark.ddl.Property;
 import dev.winnow.spark.ddl.TableDeclaration;
 import dev.winnow.spark.upkeep.RewriteJobs;
+import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.compact.Compaction;
+import dev.winnow.writer.sorted.MergePolicy;
+import dev.winnow.writer.sorted.SortedRuns;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -64,6 +67,7 @@ final class Compact extends SimpleProcedure {
     Filter where = arguments.isNullAt(1) ? Filter.TRUE : filter(version, arguments.getString(1));
     Compaction.Report done =
         new Compaction(table.stored(), new RewriteJobs()).compact(where, settings);
+    SortedRuns.merge(table.stored(), RunJob.ENGINE, MergePolicy.THOROUGH, file -> true);
     return List.of(
         new GenericInternalRow(
             new Object[] {

@@ -2,7 +2,10 @@ package dev.winnow.spark.upkeep;
 
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.compact.Compaction;
+import dev.winnow.writer.sorted.MergePolicy;
+import dev.winnow.writer.sorted.SortedRuns;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -27,7 +30,10 @@ public final class AutoCompact {
       return;
     }
     try {
-      new Compaction(table, new RewriteJobs()).mergeSmallFiles();
+      Compaction compaction = new Compaction(table, new RewriteJobs());
+      if (compaction.mergeSmallFiles().commits() > 0) {
+        SortedRuns.merge(table, RunJob.ENGINE, MergePolicy.CHEAP, compaction::hasAdded);
+      }
     } catch (Exception e) {
       // Spark throws checked exceptions that Java cannot see.
       if (e instanceof InterruptedException) {

@@ -11,6 +11,7 @@ import dev.winnow.spark.write.Jobs;
 import dev.winnow.writer.verify.FileCheck;
 import dev.winnow.writer.verify.MetadataCheck;
 import dev.winnow.writer.verify.Problem;
+import dev.winnow.writer.verify.RunCheck;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -48,7 +49,19 @@ public final class VerifyJob {
     Jobs.run(Jobs.oneEach(spark, tasks), VerifyJob::check, problems::addAll);
     if (problems.stream().noneMatch(problem -> problem.check() == Problem.Check.CHECKSUM)) {
       problems.addAll(duplicateKeys(session, table));
+      problems.addAll(runs(spark, table));
     }
+    return problems;
+  }
+
+  private static List<Problem> runs(JavaSparkContext spark, TableVersion table) {
+    List<Problem> problems = new ArrayList<>();
+    List<RunCheck> checks = RunCheck.of(table, problems);
+    List<RunCheck.Result> results = new ArrayList<>();
+    if (!checks.isEmpty()) {
+      Jobs.run(Jobs.oneEach(spark, checks), task -> task.next().check(), results::add);
+    }
+    problems.addAll(RunCheck.problems(results));
     return problems;
   }
 

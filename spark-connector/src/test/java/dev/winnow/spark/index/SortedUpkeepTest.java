@@ -7,19 +7,17 @@ import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.SharedSpark;
-import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.index.IndexFiles;
-import dev.winnow.writer.sorted.SortedRuns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import org.apache.spark.sql.RowFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,19 +64,14 @@ class SortedUpkeepTest {
     assertThat(People.coverage(table, "i").runs()).hasSize(1);
     assertSameRows(LOOKUP.formatted("{t}"), table, SharedSpark.reference(People.rows(0, 1000)));
 
-    Set<String> used = IndexFiles.of(People.version(table));
-    for (Path file : People.runFiles(table, "")) {
-      if (!used.contains("file:" + file)) {
-        Files.delete(file);
-      }
-    }
+    sql("CALL winnow.system.vacuum(table => '%s', older_than => current_timestamp())", table);
     SharedCache.clear();
     assertThat(People.runFiles(table, "")).hasSize(3);
     assertThat(Profiles.rowsRead(LOOKUP.formatted(table))).isZero();
   }
 
   @Test
-  void mergeCoversChosenFilesAndThenHasNothingToDo() {
+  void compactCoversAllFilesAndThenHasNothingToDo() {
     String table = People.create(500);
     sql("ALTER TABLE %s ADD INDEX i score TYPE sorted INCLUDE (id, name)", table);
     sql("INSERT INTO %s %s", table, People.rows(500, 1000));
@@ -87,11 +80,47 @@ class SortedUpkeepTest {
     assertSameOrder("SELECT id FROM {t} ORDER BY score, id", table, reference);
 
     StoredTable stored = People.stored(table);
-    SortedRuns.merge(stored, RunJob.ENGINE, file -> true);
+    sql("CALL winnow.system.compact(table => '%s')", table);
     TableVersion merged = stored.current();
     assertThat(Profiles.rowsRead(LOOKUP.formatted(table))).isZero();
-    SortedRuns.merge(stored, RunJob.ENGINE, file -> true);
+    assertThat(People.coverage(table, "i").runs()).hasSize(1);
+    sql("CALL winnow.system.compact(table => '%s')", table);
     assertThat(stored.current()).isSameAs(merged);
+  }
+
+  @Test
+  void automaticCompactionKeepsTheTableCovered() {
+    String table = SharedSpark.freshTable();
+    sql("CREATE TABLE %s (id INT, INDEX i id TYPE sorted) USING winnow", table);
+    for (int id = 0; id < 16; id++) {
+      sql("INSERT INTO %s VALUES (%d)", table, id);
+    }
+    assertThat(sql("SELECT * FROM %s.files", table)).hasSizeLessThan(16);
+    assertThat(scalar("SELECT coverage FROM %s.indexes", table)).isEqualTo(1.0);
+    assertThat(scalar("SELECT sum(id) FROM %s WHERE id > 12", table)).isEqualTo(42L);
+  }
+
+  @Test
+  void verifyComparesRunsWithTheirDataFiles() throws IOException {
+    String table = People.create(500, "i (CAST(age AS INT), address.zip) INCLUDE (notes)");
+    String verify = "CALL winnow.system.verify(table => '%s')".formatted(table);
+    assertThat(sql(verify)).isEmpty();
+
+    Path description =
+        People.runFiles(table, ".index").stream()
+            .filter(file -> file.getFileName().toString().startsWith("run-"))
+            .findAny()
+            .orElseThrow();
+    Run run = People.coverage(table, "i").runs().get(0).run();
+    Files.delete(description);
+    assertThat(sql(verify)).hasSize(1);
+    List<Run.Source> swapped = List.of(run.sources().get(1), run.sources().get(0));
+    new Run(run.types(), swapped, run.parts())
+        .write(People.version(table).storage(), description.toString());
+    assertThat(sql(verify)).singleElement().asString().contains("not those of its data files");
+
+    sql("ALTER TABLE %s MATERIALIZE INDEX i", table);
+    assertThat(sql(verify)).isEmpty();
   }
 
   @Test

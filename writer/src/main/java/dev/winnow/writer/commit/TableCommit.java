@@ -3,6 +3,7 @@ package dev.winnow.writer.commit;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.writer.key.KeyCheck;
+import dev.winnow.writer.sorted.MergePolicy;
 import dev.winnow.writer.sorted.NewRuns;
 import dev.winnow.writer.sorted.RunEngine;
 import java.io.UncheckedIOException;
@@ -118,7 +119,7 @@ public final class TableCommit {
     try {
       if (runEngine != null) {
         runs = new NewRuns(written, runEngine);
-        runs.addWritten(rows.dataFiles(), !isOverwrite);
+        runs.addWritten(rows.dataFiles(), isOverwrite ? MergePolicy.NONE : MergePolicy.CHEAP);
       }
       table.update(
           latest -> {

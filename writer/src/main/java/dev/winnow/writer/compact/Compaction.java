@@ -84,7 +84,7 @@ public final class Compaction {
             : ScanPlan.of(start, new Query(List.of(), where)).files();
     Set<String> chosen =
         files.stream().map(file -> file.data().location()).collect(Collectors.toSet());
-    Predicate<FileEntry> isOwn = file -> added.contains(file.data().location());
+    Predicate<FileEntry> isOwn = this::hasAdded;
     for (int round = 0; round < MAX_ROUNDS; round++) {
       TableVersion version = table.current().withSettings(settings);
       List<FileEntry> candidates =
@@ -109,6 +109,10 @@ public final class Compaction {
     TableVersion version = table.current();
     run(version, SmallFiles.merges(version));
     return report();
+  }
+
+  public boolean hasAdded(FileEntry file) {
+    return added.contains(file.data().location());
   }
 
   /** Commits after about this many bytes, in place of a number that suits the engine's cores. */

@@ -16,7 +16,7 @@ import java.util.Map;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Hashes whole rows, to tell a row that was sent twice from two rows of one key. */
-final class RowHashes {
+public final class RowHashes {
   private RowHashes() {}
 
   /** A hash for each of the given entries, at its number; 0 for the others. */
@@ -50,7 +50,8 @@ final class RowHashes {
     return hashes;
   }
 
-  private static long hash(Vector values, int row) {
+  /** The hash of one value of any type. */
+  public static long hash(Vector values, int row) {
     if (values.isNull(row)) {
       return KeyHash.NULL;
     }

@@ -7,23 +7,43 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Picks the runs to build again as one. Runs of like size are merged eight at a time, so both the
- * number of runs and the times that a row is indexed grow with the logarithm of the table.
+ * Picks the runs to build again as one. Runs of like size are merged, so both the number of runs
+ * and the times that a row is indexed grow with the logarithm of the table.
  */
-final class MergePolicy {
-  private static final int FAN_IN = 8;
+public enum MergePolicy {
+  /** Merges nothing. */
+  NONE(Integer.MAX_VALUE),
+
+  /** Merges eight runs at a time, and only while that costs little beside the new rows. */
+  CHEAP(8),
+
+  /** Leaves at most one run of each size. */
+  THOROUGH(2);
+
+  private static final int TIER_FACTOR = 8;
 
   /** All runs of fewer rows count as being of one size. */
   private static final long SMALLEST_TIER_ROWS = 1 << 15;
 
-  private MergePolicy() {}
+  /** A cheap merge has no more rows than this, or than a multiple of the new ones. */
+  private static final long CHEAP_ROWS = 4 << 20;
 
-  /**
-   * The runs whose files join those of a new run.
-   *
-   * @param budget the most rows that the new run may then have
-   */
-  static List<LiveRun> absorbed(List<LiveRun> runs, long newRows, long budget) {
+  private static final int CHEAP_MULTIPLE = 16;
+
+  private final int fanIn;
+
+  MergePolicy(int fanIn) {
+    this.fanIn = fanIn;
+  }
+
+  /** The runs whose files join those of a new run. */
+  List<LiveRun> absorbed(List<LiveRun> runs, long newRows) {
+    long budget =
+        switch (this) {
+          case NONE -> 0;
+          case CHEAP -> Math.max(CHEAP_ROWS, CHEAP_MULTIPLE * newRows);
+          case THOROUGH -> Long.MAX_VALUE;
+        };
     List<LiveRun> absorbed = new ArrayList<>();
     long rows = newRows;
     Map<Integer, List<LiveRun>> tiers = new TreeMap<>();
@@ -39,7 +59,7 @@ final class MergePolicy {
     for (Map.Entry<Integer, List<LiveRun>> tier : tiers.entrySet()) {
       int count = tier.getValue().size() + (rows > 0 && tier(rows) == tier.getKey() ? 1 : 0);
       long merged = rows + tier.getValue().stream().mapToLong(LiveRun::rows).sum();
-      if (count >= FAN_IN && merged <= budget) {
+      if (count >= fanIn && merged <= budget) {
         absorbed.addAll(tier.getValue());
         rows = merged;
       }
@@ -48,6 +68,6 @@ final class MergePolicy {
   }
 
   private static int tier(long rows) {
-    return rows < SMALLEST_TIER_ROWS ? 0 : 1 + tier(rows / FAN_IN);
+    return rows < SMALLEST_TIER_ROWS ? 0 : 1 + tier(rows / TIER_FACTOR);
   }
 }

@@ -25,10 +25,6 @@ import org.apache.iceberg.TableMetadata;
  * about files that never change, so it can be committed on top of whatever came meanwhile.
  */
 public final class NewRuns {
-  /** A write merges no more than this, or than a multiple of its own rows. */
-  private static final long MERGED_ROWS = 4 << 20;
-
-  private static final int MERGED_MULTIPLE = 16;
 
   private final TableVersion table;
   private final RunEngine engine;
@@ -43,11 +39,9 @@ public final class NewRuns {
   }
 
   /** Builds a run of each index for the files of a write, and takes small runs into it. */
-  public void addWritten(List<FileEntry> files, boolean mayMerge) {
-    long rows = rowsOf(files);
-    if (rows > 0) {
-      long budget = mayMerge ? Math.max(MERGED_ROWS, MERGED_MULTIPLE * rows) : 0;
-      SortedIndex.of(table).forEach(index -> add(index, files, budget, true));
+  public void addWritten(List<FileEntry> files, MergePolicy policy) {
+    if (!files.isEmpty()) {
+      SortedIndex.of(table).forEach(index -> add(index, files, policy, true));
     }
   }
 
@@ -56,10 +50,10 @@ public final class NewRuns {
    *
    * @param isStrict whether a key that is too long is an error, or only leaves its file uncovered
    */
-  void add(SortedIndex index, List<FileEntry> files, long budget, boolean isStrict) {
+  void add(SortedIndex index, List<FileEntry> files, MergePolicy policy, boolean isStrict) {
     Coverage coverage = Coverage.of(table, index);
     List<FileEntry> all = new ArrayList<>(files);
-    for (LiveRun run : MergePolicy.absorbed(coverage.runs(), rowsOf(files), budget)) {
+    for (LiveRun run : policy.absorbed(coverage.runs(), rowsOf(files))) {
       all.addAll(run.files());
       replaced.add(run.name());
     }

@@ -166,7 +166,10 @@ public record RunInput(
   /** The entries of as many of the leading rows as fit in a batch. */
   private StructVector read(DataReader data, long start, int[] rows) {
     List<Types.NestedField> fields = plan.schema().columns();
-    List<Term> terms = fields.subList(1, fields.size()).stream().map(this::termOf).toList();
+    List<Term> terms =
+        fields.subList(1, fields.size()).stream()
+            .map(field -> SortedIndex.termOf(keys, new Term.Column(field)))
+            .toList();
     int count =
         data.fit(
             terms.stream().flatMap(term -> term.inputs().stream()).toList(), rows, rows.length);
@@ -182,14 +185,6 @@ public record RunInput(
       columns.add(Concatenation.of(List.of(values)));
     }
     return new StructVector(count, null, columns);
-  }
-
-  private Term termOf(Types.NestedField field) {
-    return keys.stream()
-        .filter(key -> key.column().fieldId() == field.fieldId())
-        .map(SortedIndex.Key::term)
-        .findFirst()
-        .orElseGet(() -> new Term.Column(field));
   }
 
   private Vector compute(Term.Expression expression, List<Vector> inputs) {

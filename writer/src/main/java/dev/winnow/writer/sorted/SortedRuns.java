@@ -16,11 +16,12 @@ public final class SortedRuns {
    * In each index, covers the chosen files that no run has, merges the runs that are due, and drops
    * the entries of files that are gone. It commits nothing if there is nothing to do.
    */
-  public static void merge(StoredTable table, RunEngine engine, Predicate<FileEntry> chosen) {
+  public static void merge(
+      StoredTable table, RunEngine engine, MergePolicy policy, Predicate<FileEntry> chosen) {
     TableVersion version = table.current();
     NewRuns runs = new NewRuns(version, engine);
     SortedIndex.of(version)
-        .forEach(index -> runs.add(index, missing(version, index, chosen), Long.MAX_VALUE, false));
+        .forEach(index -> runs.add(index, missing(version, index, chosen), policy, false));
     commit(table, runs);
   }
 
@@ -33,7 +34,7 @@ public final class SortedRuns {
       Predicate<FileEntry> chosen) {
     NewRuns runs = new NewRuns(version, engine);
     Coverage.checked(version, index);
-    runs.add(index, missing(version, index, chosen), Long.MAX_VALUE, true);
+    runs.add(index, missing(version, index, chosen), MergePolicy.THOROUGH, true);
     commit(table, runs);
   }
 

@@ -1,5 +1,6 @@
 package dev.winnow.writer.vacuum;
 
+import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.writer.commit.Uncommitted;
@@ -71,6 +72,13 @@ final class GarbageFinder {
         false,
         (location, name) ->
             add(indexes.fateOf(location, name), Garbage.Kind.INDEX, location, name));
+    RunGarbage runs = new RunGarbage(table, olderThan);
+    for (String folder : List.of("", "/data", "/_winnow")) {
+      walk(
+          root + SortedIndex.FOLDER + folder,
+          false,
+          (location, name) -> add(runs.fateOf(location, name), Garbage.Kind.INDEX, location, name));
+    }
     return found;
   }
 

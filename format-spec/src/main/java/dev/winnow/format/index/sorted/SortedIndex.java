@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * @param shape describes the files of its runs as those of a table, clustered by the keys
  */
 public record SortedIndex(String name, String id, List<Key> keys, TableVersion shape) {
+  /** Where runs are, within the folder of the table. */
+  public static final String FOLDER = "/_winnow/sorted";
+
   /** The most bytes that the keys of one row may have together. */
   public static final int MAX_KEY_BYTES = 32 << 10;
 
@@ -65,6 +68,15 @@ public record SortedIndex(String name, String id, List<Key> keys, TableVersion s
         .filter(each -> each.name.equalsIgnoreCase(name))
         .findAny()
         .orElse(null);
+  }
+
+  /** The term of the table whose values a column of the runs has. */
+  public static Term termOf(List<Key> keys, Term.Column column) {
+    return keys.stream()
+        .filter(key -> key.column().fieldId() == column.fieldId())
+        .map(Key::term)
+        .findFirst()
+        .orElse(column);
   }
 
   /** Numbers an entry's row among all the rows of its run's data files, taken in order. */
@@ -137,7 +149,7 @@ public record SortedIndex(String name, String id, List<Key> keys, TableVersion s
             TableSettings.TARGET_FILE_SIZE,
                 Long.toString(Math.min(MAX_FILE_BYTES, settings.targetFileSize())));
     return table.derived(
-        table.location() + "/_winnow/sorted",
+        table.location() + FOLDER,
         new TableDefinition(schema, PartitionSpec.unpartitioned(), layout, properties));
   }
 
