@@ -9,7 +9,6 @@ import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.RowSource;
-import dev.winnow.reader.query.SortKey;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,7 +21,7 @@ final class CoveredReads implements IndexScan.Reads {
   private final TableVersion table;
   private final IndexMatch match;
   private final List<ScanPlan> plans;
-  private final List<SortKey> order;
+  private final boolean keepsOrder;
 
   /** Empty if all is read at once. */
   private final List<ValueSet> stretches;
@@ -31,12 +30,12 @@ final class CoveredReads implements IndexScan.Reads {
       TableVersion table,
       IndexMatch match,
       List<ScanPlan> plans,
-      List<SortKey> order,
+      boolean keepsOrder,
       List<ValueSet> stretches) {
     this.table = table;
     this.match = match;
     this.plans = plans;
-    this.order = order;
+    this.keepsOrder = keepsOrder;
     this.stretches = stretches;
   }
 
@@ -44,10 +43,10 @@ final class CoveredReads implements IndexScan.Reads {
    * Null if some task would have to hold too many rows.
    *
    * @param plans one for each run
-   * @param order that in which the rows must come, if any
+   * @param keepsOrder whether the tasks, one after the other, must give the rows in order
    */
   static @Nullable CoveredReads of(
-      TableVersion table, IndexMatch match, List<ScanPlan> plans, List<SortKey> order) {
+      TableVersion table, IndexMatch match, List<ScanPlan> plans, boolean keepsOrder) {
     Query query = match.query();
     double rowBytes =
         plans.stream().mapToDouble(plan -> plan.estimates().rowBytes()).max().orElseThrow();
@@ -57,7 +56,7 @@ final class CoveredReads implements IndexScan.Reads {
             .sum();
     // To be put in order, the rows that no run has must be read again for each stretch.
     long others =
-        order.isEmpty()
+        !keepsOrder
             ? 0
             : match.coverage().uncovered().stream()
                 .mapToLong(file -> file.stored().rowCount())
@@ -66,24 +65,24 @@ final class CoveredReads implements IndexScan.Reads {
       return null;
     }
     if (rows * rowBytes <= Stretches.USUAL_BYTES || !query.order().isEmpty()) {
-      return new CoveredReads(table, match, plans, order, List.of());
+      return new CoveredReads(table, match, plans, keepsOrder, List.of());
     }
     SortedIndex.Key leading = match.leadingKey();
     List<ValueSet> stretches =
         leading == null ? null : Stretches.of(table.storage(), plans, leading.column(), rowBytes);
     if (stretches == null) {
       return rows * rowBytes <= Stretches.MAX_BYTES
-          ? new CoveredReads(table, match, plans, order, List.of())
+          ? new CoveredReads(table, match, plans, keepsOrder, List.of())
           : null;
     }
-    SortKey first = order.isEmpty() ? null : match.open(order).get(0);
+    Ordering.Key first = keepsOrder ? match.openKeys().get(0) : null;
     if (first != null && first.descending()) {
       Collections.reverse(stretches);
     }
     stretches.add(
         first != null && first.nullsFirst() ? 0 : stretches.size(),
         ValueSet.onlyNull(stretches.get(0).kind()));
-    return new CoveredReads(table, match, plans, order, stretches);
+    return new CoveredReads(table, match, plans, keepsOrder, stretches);
   }
 
   @Override
@@ -94,20 +93,18 @@ final class CoveredReads implements IndexScan.Reads {
   @Override
   public RowSource whole(Split ofFiles) {
     RowSource all = new Chain(tasks(List.of(ofFiles)));
-    return order.isEmpty() ? limited(all) : all;
+    return keepsOrder ? all : limited(all);
   }
 
   /** Each run keeps to a limit on its own, and so must a split of several. */
   private RowSource limited(RowSource rows) {
     Query query = match.query();
-    return query.hasLimit()
-        ? new Ordered(rows, query.columns(), query.order(), query.limit())
-        : rows;
+    return query.hasLimit() ? new Ordered(rows, query.columns(), match.ordering()) : rows;
   }
 
   @Override
   public List<RowSource> tasks(List<Split> ofFiles) {
-    List<RowSource> tasks = new ArrayList<>(order.isEmpty() ? ofFiles : List.of());
+    List<RowSource> tasks = new ArrayList<>(keepsOrder ? List.of() : ofFiles);
     if (stretches.isEmpty()) {
       tasks.add(task(plans, Filter.TRUE, () -> new Chain(List.copyOf(ofFiles))));
     }
@@ -140,10 +137,10 @@ final class CoveredReads implements IndexScan.Reads {
                 () -> ScanPlan.unprobed(table, match.onTable(stretch), run.files())));
       }
     }
-    if (order.isEmpty()) {
+    if (!keepsOrder) {
       return limited(new Chain(sources));
     }
     sources.add(uncovered.get());
-    return new Ordered(new Chain(sources), match.query().columns(), order, match.query().limit());
+    return new Ordered(new Chain(sources), match.query().columns(), match.ordering());
   }
 }

@@ -26,12 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class IndexMatch {
   private final Coverage coverage;
   private final Query query;
+  private final Ordering ordering;
   private final List<Filter> conjuncts;
 
   /** The conjuncts that stored values decide with nothing computed, so they cannot fail. */
   private final Map<Filter, Filter> settled = new LinkedHashMap<>();
 
-  IndexMatch(Coverage coverage, Query query) {
+  IndexMatch(Coverage coverage, Query query, Ordering ordering) {
+    this.ordering = ordering;
     this.coverage = coverage;
     this.query = query;
     conjuncts =
@@ -57,6 +59,10 @@ final class IndexMatch {
     return query;
   }
 
+  Ordering ordering() {
+    return ordering;
+  }
+
   Set<Filter> settled() {
     return settled.keySet();
   }
@@ -77,28 +83,34 @@ final class IndexMatch {
         .orElse(null);
   }
 
-  /** Whether an order starts with the leading key, in either direction. */
-  boolean gives(List<SortKey> order) {
+  /** Whether the ordering starts with the leading key, in either direction. */
+  boolean givesOrder() {
     SortedIndex.Key leading = leadingKey();
-    List<SortKey> open = open(order);
-    return leading != null && !open.isEmpty() && open.get(0).column().equals(leading.term());
+    List<Ordering.Key> open = openKeys();
+    return leading != null
+        && !open.isEmpty()
+        && open.get(0).term().equals(leading.term())
+        && ordering.keys().stream()
+            .allMatch(key -> key.term() instanceof Term.Column || stored(key.term()) != null);
   }
 
-  /** The keys of an order in which passing rows may differ. */
-  List<SortKey> open(List<SortKey> order) {
-    return order.stream().filter(key -> !isFixed(key.column())).toList();
+  /** The keys of the ordering in which passing rows may differ. */
+  List<Ordering.Key> openKeys() {
+    return ordering.keys().stream().filter(key -> !isFixed(key.term())).toList();
   }
 
   /** Whether the runs alone tell which rows a limit or a top-N keeps. */
   boolean decidesLimit() {
-    return query.hasLimit()
+    return ordering.limit() != Ordering.ALL_ROWS
         && settled.keySet().containsAll(conjuncts)
-        && query.order().stream().map(SortKey::column).allMatch(coverage::holds);
+        && ordering.keys().stream().allMatch(key -> stored(key.term()) != null);
   }
 
   /** Whether the runs have all that the query reads, and their rows can be put in its order. */
   boolean covers() {
-    return query.order().stream().map(SortKey::column).allMatch(this::isReturned)
+    // If a run fails, its data files can keep to no limit but that of the query.
+    return ordering.limit() == query.limit()
+        && query.order().stream().map(SortKey::column).allMatch(this::isReturned)
         && query.resultInputs().stream().allMatch(coverage::holds)
         && conjuncts.stream()
             .allMatch(part -> settled.containsKey(part) || onRuns(part, true) != null);
@@ -144,10 +156,33 @@ final class IndexMatch {
   }
 
   private Query limited(Query rows) {
-    List<SortKey> order = open(query.order());
+    if (ordering.limit() == Ordering.ALL_ROWS) {
+      return rows;
+    }
+    List<SortKey> order =
+        openKeys().stream()
+            .map(
+                key ->
+                    new SortKey(
+                        Objects.requireNonNull(stored(key.term())),
+                        key.descending(),
+                        key.nullsFirst()))
+            .toList();
     return order.isEmpty()
-        ? rows.withLimit(query.limit())
-        : rows.withTopN(order, (int) query.limit());
+        ? rows.withLimit(ordering.limit())
+        : rows.withTopN(order, (int) ordering.limit());
+  }
+
+  /** The column of the runs that has a term's values, if there is one. */
+  private Term.@Nullable Column stored(Term term) {
+    if (term instanceof Term.Column column) {
+      return coverage.holds(column) ? column : null;
+    }
+    return coverage.index().keys().stream()
+        .filter(key -> key.term().equals(term))
+        .map(SortedIndex.Key::column)
+        .findFirst()
+        .orElse(null);
   }
 
   private boolean isFixed(Term term) {
@@ -204,19 +239,18 @@ final class IndexMatch {
   }
 
   private @Nullable Filter onRuns(Filter.Leaf leaf, boolean mayCompute) {
-    for (SortedIndex.Key key : coverage.index().keys()) {
-      if (key.term().equals(leaf.term())) {
-        return leaf instanceof Filter.Match match
-            ? new Filter.Match(key.column(), match.pattern(), match.negated())
-            : new Filter.In(key.column(), leaf.envelope());
-      }
+    Term.Column column = stored(leaf.term());
+    if (column != null && leaf.term() instanceof Term.Expression) {
+      return leaf instanceof Filter.Match match
+          ? new Filter.Match(column, match.pattern(), match.negated())
+          : new Filter.In(column, leaf.envelope());
     }
-    boolean isAllowed = mayCompute || leaf.term() instanceof Term.Column;
+    boolean isAllowed = mayCompute || column != null;
     return isAllowed && leaf.term().inputs().stream().allMatch(coverage::holds) ? leaf : null;
   }
 
   /** For EXPLAIN: whether it covers, and what it is used for. */
-  Explained explain(boolean isCovering, List<SortKey> order) {
+  Explained explain(boolean isCovering, boolean isOrdered) {
     List<String> uses = new ArrayList<>(List.of(isCovering ? "covering" : "fetches rows"));
     String predicate =
         settled.entrySet().stream()
@@ -226,10 +260,10 @@ final class IndexMatch {
     if (!predicate.isEmpty()) {
       uses.add(predicate);
     }
-    if (gives(order)) {
+    if (isOrdered) {
       uses.add(
-          order.stream()
-              .map(key -> key.column().name() + (key.descending() ? " DESC" : ""))
+          ordering.keys().stream()
+              .map(key -> key.term().name() + (key.descending() ? " DESC" : ""))
               .collect(Collectors.joining(", ", "in order of ", "")));
     }
     return new Explained(

@@ -8,7 +8,6 @@ import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters.Amount;
-import dev.winnow.reader.query.SortKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,8 +32,10 @@ public final class IndexPlanner {
   private final Query query;
   private final boolean mayCover;
 
-  /** The order that the plan must give, if any. */
-  private final List<SortKey> order;
+  private final Ordering ordering;
+
+  /** Whether the splits, one after the other, must give the rows in that order. */
+  private final boolean keepsOrder;
 
   private @Nullable ScanPlan scan;
 
@@ -49,7 +50,7 @@ public final class IndexPlanner {
     }
 
     long cost() {
-      long entries = isOrdered ? Math.min(match.query().limit(), candidates()) : candidates();
+      long entries = isOrdered ? Math.min(match.ordering().limit(), candidates()) : candidates();
       return covers ? entries : 4 * entries + 1;
     }
 
@@ -61,28 +62,30 @@ public final class IndexPlanner {
     }
   }
 
-  private IndexPlanner(TableVersion table, Query query, boolean mayCover, List<SortKey> order) {
+  private IndexPlanner(TableVersion table, Query query, boolean mayCover, @Nullable Ordering kept) {
     this.table = table;
     this.query = query;
     this.mayCover = mayCover;
-    this.order = order;
+    this.ordering = kept != null ? kept : Ordering.of(query);
+    this.keepsOrder = kept != null;
   }
 
   /** The cheapest plan, which may take rows from an index and leave data files unread. */
   public static ScanPlan cheapest(TableVersion table, Query query) {
-    return new IndexPlanner(table, query, true, List.of()).indexedOrScan();
+    return new IndexPlanner(table, query, true, null).indexedOrScan();
   }
 
   /** The cheapest plan that takes every row from its data file. */
   public static ScanPlan fromDataFiles(TableVersion table, Query query) {
-    return new IndexPlanner(table, query, false, List.of()).indexedOrScan();
+    return new IndexPlanner(table, query, false, null).indexedOrScan();
   }
 
   /**
    * A plan whose splits, one after the other, give the rows in an order; null if no index has that
-   * order, or a sort is the better way. The order's columns must be among those returned.
+   * order, or a sort is the better way. The columns that the order reads must be among those
+   * returned, and a limit of the query must be that of the order.
    */
-  public static @Nullable ScanPlan inOrder(TableVersion table, Query query, List<SortKey> order) {
+  public static @Nullable ScanPlan inOrder(TableVersion table, Query query, Ordering order) {
     return new IndexPlanner(table, query, true, order).indexed();
   }
 
@@ -102,12 +105,12 @@ public final class IndexPlanner {
     List<Option> options = new ArrayList<>();
     for (SortedIndex index : SortedIndex.of(table)) {
       Coverage coverage = Coverage.of(table, index);
-      IndexMatch match = new IndexMatch(coverage, query);
-      if (!coverage.runs().isEmpty() && (order.isEmpty() || match.gives(order))) {
+      IndexMatch match = new IndexMatch(coverage, query, ordering);
+      if (!coverage.runs().isEmpty() && (!keepsOrder || match.givesOrder())) {
         if (mayCover && match.covers()) {
-          addOption(options, match, true, !order.isEmpty() || match.gives(query.order()));
+          addOption(options, match, true, match.givesOrder());
         } else {
-          addOption(options, match, false, match.gives(query.order()) && match.decidesLimit());
+          addOption(options, match, false, match.givesOrder() && match.decidesLimit());
         }
       }
     }
@@ -135,7 +138,7 @@ public final class IndexPlanner {
 
   private @Nullable ScanPlan covering(Option option) {
     Coverage coverage = option.match().coverage();
-    CoveredReads reads = CoveredReads.of(table, option.match(), option.runs(), order);
+    CoveredReads reads = CoveredReads.of(table, option.match(), option.runs(), keepsOrder);
     if (reads == null) {
       return null;
     }
@@ -146,7 +149,7 @@ public final class IndexPlanner {
             table,
             query,
             new IndexScan(
-                option.match().explain(true, order.isEmpty() ? query.order() : order),
+                option.match().explain(true, option.isOrdered()),
                 covered.minus(new Amount(0, left, 0)),
                 coverage.uncovered(),
                 Map.of(),
@@ -181,18 +184,18 @@ public final class IndexPlanner {
     files.addAll(match.coverage().uncovered());
     Map<String, RoaringBitmap> positions = new HashMap<>();
     found.forEach((file, rows) -> positions.put(file.stored().location(), rows));
-    List<SortKey> walked = option.isOrdered() ? query.order() : List.of();
+
     ScanPlan plan =
         ScanPlan.after(
             table,
             query,
             new IndexScan(
-                match.explain(false, order.isEmpty() ? walked : order),
+                match.explain(false, keepsOrder || option.isOrdered()),
                 match.coverage().covered().minus(hit),
                 files,
                 positions,
                 match.settled(),
-                order.isEmpty() ? null : new OrderedFetch(query, order)));
-    return order.isEmpty() || OrderedFetch.fits(plan) ? plan : null;
+                keepsOrder ? new OrderedFetch(query.columns(), ordering) : null));
+    return !keepsOrder || OrderedFetch.fits(plan) ? plan : null;
   }
 }

@@ -29,17 +29,13 @@ import org.jspecify.annotations.Nullable;
  * Interleaves the rows that several runs and files have for one stretch of an index, and returns
  * the first ones. It holds them all, so the planner bounds their number.
  */
-record Ordered(
-    RowSource source,
-    List<Term.Column> columns,
-    List<dev.winnow.reader.query.SortKey> order,
-    long limit)
+record Ordered(RowSource source, List<Term.Column> columns, Ordering ordering)
     implements RowSource {
   @Override
   public BatchReader open(ScanCounters counters) {
     StructVector rows = readAll(counters);
-    int[] sorted = RowSorter.order(keys(rows), rows.size());
-    int count = (int) Math.min(limit, sorted.length);
+    int[] sorted = rows.size() == 0 ? new int[0] : RowSorter.order(keys(rows), rows.size());
+    int count = (int) Math.min(ordering.limit(), sorted.length);
     Iterator<Integer> starts =
         IntStream.iterate(0, start -> start < count, start -> start + FileScan.BATCH_ROWS)
             .iterator();
@@ -78,8 +74,15 @@ record Ordered(
     Map<Integer, Vector> fields = new HashMap<>();
     addFields(columns.stream().map(Term.Column::field).toList(), rows, fields);
     List<SortKey> keys = new ArrayList<>();
-    for (var key : order) {
-      Vector values = Objects.requireNonNull(fields.get(key.column().fieldId()));
+    for (Ordering.Key key : ordering.keys()) {
+      List<Vector> inputs =
+          key.term().inputs().stream()
+              .map(input -> Objects.requireNonNull(fields.get(input.fieldId())))
+              .toList();
+      Vector values =
+          key.term() instanceof Term.Expression expression
+              ? expression.evaluator().evaluate(inputs).flatten()
+              : inputs.get(0);
       if (key.nullsFirst() == key.descending()) {
         keys.add(
             new SortKey(
@@ -87,7 +90,7 @@ record Ordered(
       }
       keys.add(
           new SortKey(
-              SortableDouble.holds(key.column().type()) ? withOneZero((LongVector) values) : values,
+              SortableDouble.holds(key.term().type()) ? withOneZero((LongVector) values) : values,
               key.descending()));
     }
     return keys;

@@ -1,16 +1,15 @@
 package dev.winnow.reader.sorted;
 
+import dev.winnow.format.filter.Term;
 import dev.winnow.reader.Estimates;
 import dev.winnow.reader.IndexScan;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.Split;
-import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.RowSource;
-import dev.winnow.reader.query.SortKey;
 import java.util.List;
 
 /** Fetches the few rows that an index found, and puts them back in its order. */
-record OrderedFetch(Query query, List<SortKey> order) implements IndexScan.Reads {
+record OrderedFetch(List<Term.Column> columns, Ordering ordering) implements IndexScan.Reads {
   /** More pages than this are better read by several tasks, and their rows sorted. */
   private static final long MAX_PAGES = 100_000;
 
@@ -28,8 +27,7 @@ record OrderedFetch(Query query, List<SortKey> order) implements IndexScan.Reads
 
   @Override
   public List<RowSource> tasks(List<Split> ofFiles) {
-    return List.of(
-        new Ordered(new Chain(List.copyOf(ofFiles)), query.columns(), order, query.limit()));
+    return List.of(new Ordered(new Chain(List.copyOf(ofFiles)), columns, ordering));
   }
 
   @Override

@@ -3,10 +3,9 @@ package dev.winnow.spark.scan;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.query.Query;
-import dev.winnow.reader.query.SortKey;
 import dev.winnow.reader.sorted.IndexPlanner;
+import dev.winnow.reader.sorted.Ordering;
 import dev.winnow.spark.catalyst.filter.Conditions;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,7 +40,7 @@ public final class WinnowScan implements SupportsReportStatistics {
    *
    * @param order that in which the splits must give the rows, if any
    */
-  private record Variant(Query query, boolean needsDataFiles, List<SortKey> order) {}
+  private record Variant(Query query, boolean needsDataFiles, @Nullable Ordering order) {}
 
   /** Starts the stream of a scan's table. */
   public interface Streams {
@@ -60,7 +59,7 @@ public final class WinnowScan implements SupportsReportStatistics {
     this.version = version;
     this.conditions = conditions;
     this.columns = columns;
-    this.variant = new Variant(query, false, List.of());
+    this.variant = new Variant(query, false, null);
     this.plans = new ConcurrentHashMap<>();
     this.runs = new ConcurrentLinkedQueue<>();
   }
@@ -78,30 +77,31 @@ public final class WinnowScan implements SupportsReportStatistics {
 
   /** A variant that a physical plan runs in this scan's place. */
   public WinnowScan with(Query other) {
-    return new WinnowScan(this, new Variant(other, variant.needsDataFiles(), List.of()));
+    return new WinnowScan(this, new Variant(other, variant.needsDataFiles(), null));
   }
 
   /** A variant that takes no row from an index, so that each has a file. */
   public WinnowScan fromDataFiles() {
-    return new WinnowScan(this, new Variant(query(), true, List.of()));
+    return new WinnowScan(this, new Variant(query(), true, null));
   }
 
   /** A variant whose rows come in an order, or null if no sorted index gives that. */
-  public @Nullable WinnowScan inOrder(List<SortKey> order) {
+  public @Nullable WinnowScan inOrder(Ordering order) {
     WinnowScan ordered = new WinnowScan(this, new Variant(query(), false, order));
     return ordered.findPlan().isPresent() ? ordered : null;
   }
 
   public boolean isOrdered() {
-    return !variant.order().isEmpty();
+    return variant.order() != null;
   }
 
   private Optional<ScanPlan> findPlan() {
     return plans.computeIfAbsent(
         variant,
         wanted -> {
-          if (isOrdered()) {
-            return Optional.ofNullable(IndexPlanner.inOrder(version, query(), wanted.order()));
+          Ordering order = wanted.order();
+          if (order != null) {
+            return Optional.ofNullable(IndexPlanner.inOrder(version, query(), order));
           }
           return Optional.of(
               wanted.needsDataFiles()

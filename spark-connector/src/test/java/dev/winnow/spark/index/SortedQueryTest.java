@@ -30,6 +30,7 @@ class SortedQueryTest {
             30_000,
             "by_score (score) INCLUDE (id, name, tags, notes)",
             "by_name (name DESC)",
+            "by_lower (lower(name)) INCLUDE (name)",
             "by_zip (Address.Zip) INCLUDE (address)",
             "by_age (CAST(age AS INT)) INCLUDE (id)",
             "by_team (team, score DESC) INCLUDE (id)");
@@ -105,6 +106,9 @@ class SortedQueryTest {
         "SELECT * FROM {t} ORDER BY score NULLS LAST, id DESC LIMIT 10 OFFSET 5",
         "SELECT * FROM {t} WHERE score < 100 ORDER BY score, id",
         "SELECT name FROM {t} ORDER BY name",
+        "SELECT * FROM {t} ORDER BY CAST(age AS INT) DESC, id LIMIT 30",
+        "SELECT id FROM {t} ORDER BY CAST(age AS INT), id LIMIT 30 OFFSET 10",
+        "SELECT lower(name) AS n FROM {t} ORDER BY n DESC",
         "SELECT address.zip FROM {t} ORDER BY address.zip DESC",
         "SELECT id FROM {t} WHERE team = 4 ORDER BY team, score DESC, id LIMIT 20"
       })

@@ -15,8 +15,8 @@ import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
-import dev.winnow.reader.query.SortKey;
 import dev.winnow.reader.sorted.IndexPlanner;
+import dev.winnow.reader.sorted.Ordering;
 import dev.winnow.writer.LocalWorkspace;
 import dev.winnow.writer.TableWriter;
 import dev.winnow.writer.WritePlan;
@@ -79,7 +79,7 @@ final class ModelTable {
   }
 
   /** Null if no index gives the order. */
-  ScanPlan planInOrder(Query query, List<SortKey> order) {
+  ScanPlan planInOrder(Query query, Ordering order) {
     return IndexPlanner.inOrder(stored.current(), query, order);
   }
 

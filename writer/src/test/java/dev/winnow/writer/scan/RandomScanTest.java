@@ -17,6 +17,7 @@ import dev.winnow.reader.query.Aggregation.Function;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.sorted.Ordering;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -126,14 +127,19 @@ class RandomScanTest {
         .as("%s by %s", query, keys)
         .usingElementComparator(order)
         .isEqualTo(passing.stream().sorted(order).limit(limit).toList());
+    Ordering top = Ordering.of(query.withTopN(keys, limit));
     for (Query asked : List.of(query, query.withTopN(keys, limit))) {
-      ScanPlan plan = table.planInOrder(asked, keys);
+      Ordering ordering =
+          asked.hasLimit() || random.nextBoolean()
+              ? top
+              : new Ordering(top.keys(), Ordering.ALL_ROWS);
+      ScanPlan plan = table.planInOrder(asked, ordering);
       if (plan != null) {
         assertThat(ModelTable.read(plan.splits(3), new ScanCounters()))
             .as("%s in the order %s", asked, keys)
             .doesNotHaveDuplicates()
             .usingElementComparator(order)
-            .isEqualTo(passing.stream().sorted(order).limit(asked.limit()).toList());
+            .isEqualTo(passing.stream().sorted(order).limit(ordering.limit()).toList());
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalyst.plan;
 
 import dev.winnow.reader.ScanPlan;
+import dev.winnow.reader.sorted.Ordering;
 import dev.winnow.spark.catalyst.filter.BuiltIns;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +28,7 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
 
   /** The whole of a logical plan, or null if any part of it needs Spark's tasks. */
   static @Nullable SparkPlan plan(LogicalPlan logical) {
-    DriverPlan plan = isChainOverScan(logical) ? of(logical) : null;
+    DriverPlan plan = isChainOverScan(logical) ? of(logical, Ordering.ALL_ROWS) : null;
     return plan == null
         ? null
         : new DriverExec(
@@ -44,7 +45,8 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     return ScanStrategy.scanOf(node) != null && ScanPlace.of(node) != ScanPlace.TASKS;
   }
 
-  private static @Nullable DriverPlan of(LogicalPlan logical) {
+  /** Only so many of the first rows are needed. */
+  private static @Nullable DriverPlan of(LogicalPlan logical, long rows) {
     WinnowScanExec scan = ScanStrategy.scanOf(logical);
     if (scan != null) {
       ScanPlan plan = scan.source().scan().plan();
@@ -58,12 +60,16 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     } else if (logical instanceof Aggregate aggregate) {
       return aggregated(aggregate);
     }
-    WinnowScanExec ordered = logical instanceof Sort sort ? IndexOrder.scan(sort) : null;
+    WinnowScanExec ordered = logical instanceof Sort sort ? IndexOrder.scan(sort, rows) : null;
     if (ordered != null && ordered.source().scan().plan().estimates().hasSmallResult()) {
       return inOrder(logical.children().head(), ordered);
     }
     DriverStep step = step(logical);
-    DriverPlan below = step == null ? null : of(logical.children().head());
+    long needed =
+        step instanceof DriverStep.Taking
+            ? count(logical)
+            : logical instanceof Project ? rows : Ordering.ALL_ROWS;
+    DriverPlan below = step == null ? null : of(logical.children().head(), needed);
     return step == null || below == null ? null : below.then(List.of(step));
   }
 
@@ -92,7 +98,7 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     if (partial != null && partial.source().scan().plan().estimates().hasSmallResult()) {
       return new DriverPlan(partial, steps.subList(1, steps.size()));
     }
-    DriverPlan below = of(aggregate.child());
+    DriverPlan below = of(aggregate.child(), Ordering.ALL_ROWS);
     return below == null ? null : below.then(steps);
   }
 

@@ -4,7 +4,8 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.sorted.SortedIndex;
-import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.query.Query;
+import dev.winnow.reader.sorted.Ordering;
 import dev.winnow.spark.scan.WinnowScan;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ final class IndexOrder {
 
   /** The operators that take the sort's place, or null if no index gives its order. */
   static @Nullable SparkPlan plan(Sort sort) {
-    WinnowScanExec scan = scan(sort);
+    WinnowScanExec scan = scan(sort, Ordering.ALL_ROWS);
     return scan == null ? null : over(sort.child(), scan);
   }
 
@@ -35,25 +36,29 @@ final class IndexOrder {
         : scan;
   }
 
-  /** The scan under a sort and its projections, with its rows in the sort's order. */
-  static @Nullable WinnowScanExec scan(Sort sort) {
+  /**
+   * The scan under a sort and its projections, which gives at least this many of its first rows.
+   */
+  static @Nullable WinnowScanExec scan(Sort sort, long rows) {
     ScanInput input = sort.global() ? ScanInput.of(sort) : null;
     if (input == null || SortedIndex.of(input.scan().version()).isEmpty()) {
       return null;
     }
-    List<SortKey> keys = new ArrayList<>();
+    List<Ordering.Key> keys = new ArrayList<>();
     for (SortOrder order : asJava(sort.order())) {
-      Term.Column column = input.terms().column(input.inline(order.child()));
-      if (column == null || !SparkValues.isOrdered(order.dataType())) {
+      Term term = input.terms().of(input.inline(order.child()));
+      if (term == null || !SparkValues.isOrdered(order.dataType())) {
         return null;
       }
       keys.add(
-          new SortKey(
-              column,
+          new Ordering.Key(
+              term,
               order.direction().equals(Descending$.MODULE$),
               order.nullOrdering().equals(NullsFirst$.MODULE$)));
     }
-    WinnowScan ordered = input.scan().inOrder(List.copyOf(keys));
+    Query query = input.scan().query();
+    long limit = query.hasLimit() || rows > Query.MAX_TOP_ROWS ? query.limit() : rows;
+    WinnowScan ordered = input.scan().inOrder(new Ordering(List.copyOf(keys), limit));
     return ordered == null
         ? null
         : new WinnowScanExec(
