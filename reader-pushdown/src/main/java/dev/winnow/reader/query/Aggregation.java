@@ -60,9 +60,4 @@ public record Aggregation(List<Term> keys, List<Call> calls) implements Serializ
     Stream<Term> arguments = calls.stream().flatMap(call -> Stream.ofNullable(call.argument()));
     return Stream.concat(keys.stream(), arguments).distinct().toList();
   }
-
-  public List<Type> resultTypes() {
-    return Stream.concat(keys.stream().map(Term::type), calls.stream().map(Call::resultType))
-        .toList();
-  }
 }
