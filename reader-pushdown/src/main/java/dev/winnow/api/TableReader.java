@@ -4,11 +4,11 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.key.KeyLookup;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.sorted.IndexPlanner;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -119,7 +119,7 @@ public final class TableReader {
     Projection now = project();
     TableVersion table = now.version().table();
     Query query = new Query(now.columns(), condition.toFilter(table, false));
-    BatchReader batches = ScanPlan.of(table, query).wholeSplit().open(new ScanCounters());
+    BatchReader batches = IndexPlanner.cheapest(table, query).wholeSplit().open(new ScanCounters());
     RowCursor rows = new RowCursor(batches, now.shape());
     return StreamSupport.stream(rows, false).onClose(rows::close);
   }

@@ -24,7 +24,11 @@ import dev.winnow.api.Row;
 import dev.winnow.api.TableReader;
 import dev.winnow.format.store.FolderFileSystem;
 import dev.winnow.spark.SharedSpark;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -241,6 +245,25 @@ class TableReaderTest {
         .hasMessageContaining("no Winnow table at");
     assertThatThrownBy(() -> TableReader.open(location(create("a = 1", "SELECT 1 id"))).get(1))
         .hasMessageContaining("no primary key; scan it");
+  }
+
+  @Test
+  void aScanThatASortedIndexCoversReadsNoDataFile() throws IOException {
+    String table = create(keyed("column"), "SELECT id, id * 7 % 3000 k FROM range(3000)");
+    sql("CREATE INDEX by_k ON %s USING sorted (k) INCLUDE (id)", table);
+    sql("DELETE FROM %s WHERE id = 2", table);
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(location(table).resolve("data"), "*.parquet")) {
+      for (Path file : files) {
+        Files.delete(file);
+      }
+    }
+    assertThatThrownBy(() -> TableReader.open(location(table)).scan().toList())
+        .hasMessageContaining(".parquet");
+
+    assertThat(TableReader.open(location(table)).scan(in("k", List.of(7, 14, 21))))
+        .extracting(row -> row.get("id"))
+        .containsExactlyInAnyOrder(1L, 3L);
   }
 
   @Test
