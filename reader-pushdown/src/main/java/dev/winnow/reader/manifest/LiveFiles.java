@@ -22,15 +22,17 @@ import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.types.Types;
 
 /** Lists the data files of a snapshot, each with its deletion vector. */
 public final class LiveFiles {
   private static final int BYTES_OF_A_FILE = 600;
   private static final int BYTES_OF_A_COLUMN = 400;
 
-  private record SnapshotKey(String manifestList) {}
+  /** Partition values are read in the types of their columns, which may have been widened since. */
+  private record SnapshotKey(String manifestList, List<Types.StructType> partitionTypes) {}
 
-  private record ManifestKey(String location) {}
+  private record ManifestKey(String location, Types.StructType partitionType) {}
 
   private LiveFiles() {}
 
@@ -40,18 +42,25 @@ public final class LiveFiles {
     if (snapshot == null) {
       return List.of();
     }
+    Map<Integer, PartitionSpec> specs = table.specs();
     return SharedCache.get(
-        new SnapshotKey(snapshot.manifestListLocation()),
-        () -> list(table, snapshot),
+        new SnapshotKey(
+            snapshot.manifestListLocation(),
+            specs.values().stream().map(PartitionSpec::partitionType).toList()),
+        () -> list(table, snapshot, specs),
         files -> files.stream().mapToLong(file -> heapBytes(file.data())).sum());
   }
 
-  private static List<FileEntry> list(TableVersion table, Snapshot snapshot) {
-    Map<Integer, PartitionSpec> specs = table.specs();
+  private static List<FileEntry> list(
+      TableVersion table, Snapshot snapshot, Map<Integer, PartitionSpec> specs) {
     Map<String, DeleteFile> deletes = new HashMap<>();
     for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
+      PartitionSpec spec = Objects.requireNonNull(specs.get(manifest.partitionSpecId()));
       for (DeleteFile file :
-          read(manifest, () -> ManifestFiles.readDeleteManifest(manifest, table.io(), specs))) {
+          read(
+              manifest,
+              spec,
+              () -> ManifestFiles.readDeleteManifest(manifest, table.io(), specs))) {
         if (file.content() == FileContent.EQUALITY_DELETES) {
           throw unreadable(file, "holds equality deletes");
         }
@@ -66,7 +75,8 @@ public final class LiveFiles {
     for (int i = newestFirst.size() - 1; i >= 0; i--) {
       ManifestFile manifest = newestFirst.get(i);
       PartitionSpec spec = Objects.requireNonNull(specs.get(manifest.partitionSpecId()));
-      for (DataFile file : read(manifest, () -> ManifestFiles.read(manifest, table.io(), specs))) {
+      for (DataFile file :
+          read(manifest, spec, () -> ManifestFiles.read(manifest, table.io(), specs))) {
         if (file.format() != FileFormat.PARQUET && DataFileName.parse(file.location()) == null) {
           throw unreadable(file, "is another engine's " + file.format() + " file, not Parquet");
         }
@@ -77,9 +87,9 @@ public final class LiveFiles {
   }
 
   private static <F extends ContentFile<F>> List<F> read(
-      ManifestFile manifest, Supplier<ManifestReader<F>> opener) {
+      ManifestFile manifest, PartitionSpec spec, Supplier<ManifestReader<F>> opener) {
     return SharedCache.get(
-        new ManifestKey(manifest.path()),
+        new ManifestKey(manifest.path(), spec.partitionType()),
         () -> readWhole(manifest, opener),
         files -> files.stream().mapToLong(LiveFiles::heapBytes).sum());
   }

@@ -124,6 +124,10 @@ class RelayoutTest {
     assertThat(rows("SELECT partition FROM %s.files", table))
         .isEqualTo("[ts_month=2026-01] [ts_month=2026-02]");
     assertThat(rows("SELECT region FROM %s VERSION AS OF %s", table, first)).isEqualTo("[n] [s]");
+    Object last = scalar("SELECT max_by(snapshot_id, committed_at) FROM %s.snapshots", table);
+    sql("CALL winnow.system.rollback('%s', %s)", table, first);
+    assertThat(rows("SELECT id FROM " + table)).isEqualTo("[1] [2]");
+    sql("CALL winnow.system.rollback('%s', %s)", table, last);
     assertThat(call("vacuum", table)).isEmpty();
     vacuumAll(table);
     assertThat(files(table, "data")).hasSize(2);

@@ -167,11 +167,16 @@ public final class TableCommit {
   }
 
   /** Is called again only after the attempt before has certainly lost. */
-  private TableMetadata nextMetadata(TableVersion latest, NewRows rows) {
-    if (transaction != null && transaction.isIn(latest)) {
-      return latest.metadata();
+  private TableMetadata nextMetadata(TableVersion stored, NewRows rows) {
+    if (transaction != null && transaction.isIn(stored)) {
+      return stored.metadata();
     }
-    TableMetadata metadata = Conflicts.rebase(start, written, latest);
+    TableMetadata metadata = Conflicts.rebase(start, written, stored);
+    // If the write widens a partition column, files that lose rows need the wider type too.
+    TableVersion latest =
+        metadata.currentSchemaId() == stored.metadata().currentSchemaId()
+            ? stored
+            : stored.withMetadata(metadata);
     if (transaction != null) {
       metadata = TableMetadata.buildFrom(metadata).setProperties(transaction.asProperty()).build();
     }
@@ -179,7 +184,7 @@ public final class TableCommit {
     if (isOverwrite) {
       requireUnchanged(removed, latest);
     }
-    if (!isUnaffected.test(latest)) {
+    if (!isUnaffected.test(stored)) {
       throw new ConcurrentWriteException(table.location(), "changed the affected rows");
     }
     metadata = rows.settle(latest, metadata, removed);
@@ -213,7 +218,7 @@ public final class TableCommit {
   private void requireUnchanged(Removal removed, TableVersion latest) {
     if (Conflicts.mayDifferInRows(start, latest)) {
       if (removalAtStart == null) {
-        removalAtStart = removal.apply(start);
+        removalAtStart = removal.apply(written);
       }
       if (!removalAtStart.hasSameRowsAs(removed) && !Conflicts.onlyMoved(start, latest, removal)) {
         throw new ConcurrentWriteException(table.location(), "changed the overwritten rows");
