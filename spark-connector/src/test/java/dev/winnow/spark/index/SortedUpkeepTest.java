@@ -13,7 +13,10 @@ import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.SharedSpark;
+import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.index.IndexFiles;
+import dev.winnow.writer.sorted.NewRuns;
+import dev.winnow.writer.sorted.SortedRuns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,6 +124,16 @@ class SortedUpkeepTest {
 
     sql("ALTER TABLE %s MATERIALIZE INDEX i", table);
     assertThat(sql(verify)).isEmpty();
+  }
+
+  @Test
+  void vacuumSparesARunThatIsAboutToBeCommitted() {
+    String table = People.create(100, "i (score) INCLUDE (id, name)");
+    TableVersion version = People.version(table);
+    NewRuns runs = SortedRuns.rebuild(version, SortedIndex.find(version, "i"), RunJob.ENGINE);
+    sql("CALL winnow.system.vacuum(table => '%s', older_than => current_timestamp())", table);
+    SortedRuns.commit(People.stored(table), runs);
+    assertThat(scalar("SELECT coverage FROM %s.indexes", table)).isEqualTo(1.0);
   }
 
   @Test

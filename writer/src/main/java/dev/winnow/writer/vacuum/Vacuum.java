@@ -38,7 +38,7 @@ public record Vacuum(StoredTable table, Instant olderThan, int retainLast) {
             version,
             byExpiry.getOrDefault(false, List.of()),
             byExpiry.getOrDefault(true, List.of()))
-        .find(olderThan);
+        .find(olderThan, lastChange(version));
   }
 
   /** Returns what it has removed. */
@@ -56,13 +56,18 @@ public record Vacuum(StoredTable table, Instant olderThan, int retainLast) {
             .filter(snapshot -> after.metadata().snapshot(snapshot.snapshotId()) == null)
             .toList();
     List<Garbage> garbage =
-        new GarbageFinder(after, after.metadata().snapshots(), gone).find(olderThan);
+        new GarbageFinder(after, after.metadata().snapshots(), gone)
+            .find(olderThan, lastChange(before));
     Tasks.foreach(garbage)
         .executeWith(ThreadPools.getDeleteWorkerPool())
         .run(file -> table.storage().delete(file.location()));
     forgetSidecars(garbage);
     new TableFolder(table.storage(), table.location()).deleteOldVersions();
     return garbage;
+  }
+
+  private static Instant lastChange(TableVersion version) {
+    return Instant.ofEpochMilli(version.metadata().lastUpdatedMillis());
   }
 
   private ExpireSnapshots expiry() {
