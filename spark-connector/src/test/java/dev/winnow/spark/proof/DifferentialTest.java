@@ -22,10 +22,9 @@ class DifferentialTest {
   private static final int TABLES = Integer.getInteger("tables", 8);
   private static final int QUERIES_FOR_EACH_TABLE = 40;
 
-  /** Compiling and distributing a query over so few rows costs more than running it. */
+  /** One task and little compiling. With no codegen at all, Spark gets a collated max wrong. */
   private static final Map<String, String> QUICK_REFERENCE =
       Map.of(
-          "spark.sql.codegen.factoryMode", "NO_CODEGEN",
           "spark.sql.codegen.wholeStage", "false",
           "spark.sql.adaptive.enabled", "false",
           "spark.sql.shuffle.partitions", "1",
