@@ -1,6 +1,5 @@
 package dev.winnow.spark.scan;
 
-
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
