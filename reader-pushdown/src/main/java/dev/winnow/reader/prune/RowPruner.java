@@ -37,7 +37,8 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
       byLeaf.add(
           switch (verdict) {
             case NONE -> RowSelection.NONE;
-            case SOME -> candidates;
+            // Of the whole file, as the indexes answer: their certain rows must be among these.
+            case SOME -> RowSelection.atMost(all.possible());
             case ALL -> all;
           });
     }
@@ -102,7 +103,7 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
 
   /** The candidates never exceed what is possible, so an exact answer holds for them all. */
   private static boolean settles(RowSelection known, RoaringBitmap candidates) {
-    return known.isExact() || known.certain().contains(candidates);
+    return known.isExact() || RowSelection.includes(known.certain(), candidates);
   }
 
   private static RowSelection combine(Conjunct conjunct, List<RowSelection> byLeaf) {

@@ -1,5 +1,6 @@
 package dev.winnow.writer.commit;
 
+import dev.winnow.format.filter.RowSelection;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.vector.LongVector;
@@ -44,7 +45,7 @@ public record Replacement(List<FileEntry> old, List<DataFile> written) {
       }
       RoaringBitmap before = then.deletedPositions(storage);
       RoaringBitmap after = now.deletedPositions(storage);
-      if (!after.contains(before)) {
+      if (!RowSelection.includes(after, before)) {
         return null;
       }
       rowIds.fetch(

@@ -136,9 +136,9 @@ final class IndexCheck implements AutoCloseable {
       return false;
     }
     RowSelection answer = indexes.select(index, leaf, RowSelection.unknown(file.rowCount()));
-    return !answer.possible().contains(passing)
+    return !RowSelection.includes(answer.possible(), passing)
         || (leaf instanceof Filter.In
-            && !passing.contains(RoaringBitmap.and(answer.certain(), sample)));
+            && !RowSelection.includes(passing, RoaringBitmap.and(answer.certain(), sample)));
   }
 
   /** A filter that the row passes: on its value, or on the first element of its list. */

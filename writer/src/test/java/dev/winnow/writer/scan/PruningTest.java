@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.filter.ValueSet;
+import dev.winnow.format.index.IndexDefinition;
+import dev.winnow.format.index.SortedOptions;
+import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.value.Value;
+import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.ScanPlan;
@@ -22,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -135,6 +140,33 @@ class PruningTest {
     assertThat(run.rows().stream().map(row -> row.get(0).asLong()))
         .containsExactly(199_999L, 199_998L);
     assertThat(run.read().rows()).isLessThanOrEqualTo(12L * GRANULE);
+  }
+
+  /** The index finds as many rows as the first granule has, in which alone every row passes. */
+  @Test
+  void rowsThatASortedIndexFindsStillMeetTheOtherFilters(@TempDir Path folder) {
+    IndexDefinition byUser =
+        new IndexDefinition(
+            "by_user", SortedOptions.KIND, Map.of(), List.of(StoredTerm.column(2)), List.of());
+    ModelTable small =
+        new ModelTable(
+            folder,
+            new TableDefinition(
+                new Schema(TIME.field(), USER.field()),
+                PartitionSpec.unpartitioned(),
+                new Layout(0, List.of(), 1, List.of(), List.of(), 8),
+                Map.of(IndexDefinition.PROPERTY, IndexDefinition.format(List.of(byUser)))));
+    long[] times = LongStream.range(0, 64).map(row -> row < 8 || row % 8 != 3 ? 1 : 0).toArray();
+    long[] users = LongStream.range(0, 64).map(row -> row % 8).toArray();
+    small.append(List.of(new LongVector(64, null, times), new LongVector(64, null, users)));
+
+    Filter both = Filter.and(List.of(is(USER, Value.of(3)), is(TIME, Value.of(1))));
+    ScanPlan plan = small.plan(new Query(List.of(TIME), both));
+
+    assertThat(plan.steps().stream().map(step -> step.step().label()))
+        .contains("Index Scan: by_user");
+    assertThat(ModelTable.read(List.of(plan.wholeSplit()), new ScanCounters()))
+        .containsExactly(List.of(Value.of(1)));
   }
 
   @Test
