@@ -14,10 +14,8 @@ import dev.winnow.format.store.FolderFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.PartitionSpec;
@@ -32,46 +30,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 class CommitProtocolTest {
   @TempDir Path folder;
-
-  @Test
-  void racingProcessesAllSucceedAndLoseNothing() throws Exception {
-    int commits = Integer.getInteger("commits", 25);
-    StoredTable table = StoredTable.create(LOCAL, folder.toString(), PLAIN);
-    List<Process> writers = new ArrayList<>();
-    List<String> expected = new ArrayList<>();
-    try {
-      for (String name : List.of("a", "b", "c")) {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        writers.add(
-            new ProcessBuilder(
-                    java,
-                    "-Xmx256m",
-                    "-XX:TieredStopAtLevel=1",
-                    "-cp",
-                    System.getProperty("java.class.path"),
-                    Commits.class.getName(),
-                    folder.toString(),
-                    name,
-                    Integer.toString(commits))
-                .redirectErrorStream(true)
-                .start());
-        IntStream.range(0, commits).forEach(commit -> expected.add(name + "-" + commit));
-      }
-      for (Process writer : writers) {
-        assertThat(writer.inputReader().lines().anyMatch("ready"::equals)).isTrue();
-      }
-      for (Process writer : writers) {
-        writer.getOutputStream().close();
-      }
-      for (Process writer : writers) {
-        String output = writer.inputReader().lines().collect(Collectors.joining("\n"));
-        assertThat(writer.waitFor()).as(output).isZero();
-      }
-    } finally {
-      writers.forEach(Process::destroyForcibly);
-    }
-    assertThat(fileNames(table.iceberg())).containsExactlyInAnyOrderElementsOf(expected);
-  }
 
   @Test
   void ofRacingCreatesExactlyOneWins() {

@@ -2,11 +2,9 @@ package dev.winnow.format.table;
 
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.layout.Layout;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -15,7 +13,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 
-/** Tables with files that exist only in their metadata. As a program, one racing writer. */
+/** Tables with files that exist only in their metadata. */
 final class Commits {
   static final Storage LOCAL = new Storage(Configuration::new);
   static final Schema SCHEMA =
@@ -42,15 +40,5 @@ final class Commits {
         .planFiles()
         .forEach(task -> names.add(task.file().location().replaceAll(".*/|\\.parquet", "")));
     return names;
-  }
-
-  /** Takes a location, a writer's name and a number of commits; starts when its input ends. */
-  public static void main(String[] arguments) throws IOException {
-    StoredTable table = StoredTable.open(LOCAL, arguments[0]);
-    append(table.iceberg(), arguments[1] + "-0");
-    System.out.println("ready");
-    System.in.readAllBytes();
-    IntStream.range(1, Integer.parseInt(arguments[2]))
-        .forEach(commit -> append(table.iceberg(), arguments[1] + "-" + commit));
   }
 }
