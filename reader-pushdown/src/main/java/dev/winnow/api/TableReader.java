@@ -68,7 +68,7 @@ public final class TableReader {
         SCHEME.matcher(location).lookingAt()
             ? location
             : Path.of(location).toAbsolutePath().normalize().toString();
-    Storage storage = new Storage(new HadoopSettings(hadoopSettings));
+    Storage storage = Storage.withSettings(hadoopSettings);
     return new TableReader(new Versions(StoredTable.open(storage, absolute)), List.of());
   }
 

@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
@@ -32,6 +33,11 @@ public final class Storage implements Serializable {
   /** The configuration is asked for only when a location is not local. */
   public Storage(SerializableSupplier<Configuration> hadoop) {
     this.hadoop = hadoop;
+  }
+
+  /** With Hadoop's default configuration, and these settings on top. */
+  public static Storage withSettings(Map<String, String> hadoop) {
+    return new Storage(new HadoopSettings(hadoop));
   }
 
   /** The path of a location on a local disk, or null. Locations are not URL-encoded. */

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import org.apache.hadoop.conf.Configuration;
 
 /** A program that appends, and then merges small files, as a write from Spark does. */
 final class Appender {
@@ -36,9 +35,8 @@ final class Appender {
    * starts when its input ends.
    */
   public static void main(String[] arguments) throws IOException {
-    Configuration hadoop = new Configuration();
-    settings(arguments, 3).forEach(hadoop::set);
-    StoredTable table = StoredTable.open(new Storage(() -> hadoop), arguments[0]);
+    StoredTable table =
+        StoredTable.open(Storage.withSettings(settings(arguments, 3)), arguments[0]);
     // The rows are too few to spill.
     Workspace workspace = new LocalWorkspace(Path.of(""), 1 << 28);
     table.current();

@@ -1,4 +1,4 @@
-package dev.winnow.api;
+package dev.winnow.format.io;
 
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
