@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.index.sorted.Run;
+import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.table.StoredTable;
@@ -70,6 +71,7 @@ class SortedUpkeepTest {
     sql("CALL winnow.system.vacuum(table => '%s', older_than => current_timestamp())", table);
     SharedCache.clear();
     assertThat(People.runFiles(table, "")).hasSize(3);
+    assertThat(RunLists.retired(People.version(table))).isEmpty();
     assertThat(Profiles.rowsRead(LOOKUP.formatted(table))).isZero();
   }
 
@@ -131,6 +133,7 @@ class SortedUpkeepTest {
     String table = People.create(100, "i (score) INCLUDE (id, name)");
     TableVersion version = People.version(table);
     NewRuns runs = SortedRuns.rebuild(version, SortedIndex.find(version, "i"), RunJob.ENGINE);
+    sql("ALTER TABLE %s SET TBLPROPERTIES (note = 'a later commit')", table);
     sql("CALL winnow.system.vacuum(table => '%s', older_than => current_timestamp())", table);
     SortedRuns.commit(People.stored(table), runs);
     assertThat(scalar("SELECT coverage FROM %s.indexes", table)).isEqualTo(1.0);

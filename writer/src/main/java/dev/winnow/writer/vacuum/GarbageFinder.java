@@ -51,7 +51,7 @@ final class GarbageFinder {
   }
 
   /** Old index manifests are kept for queries that began after a time. */
-  List<Garbage> find(Instant olderThan, Instant lastChange) {
+  List<Garbage> find(Instant olderThan) {
     String root = table.location();
     walk(
         root + "/data",
@@ -72,9 +72,7 @@ final class GarbageFinder {
         false,
         (location, name) ->
             add(indexes.fateOf(location, name), Garbage.Kind.INDEX, location, name));
-    // A run from after the last change cannot have been replaced: its commit is still to come.
-    RunGarbage runs =
-        new RunGarbage(table, olderThan.isBefore(lastChange) ? olderThan : lastChange);
+    RunGarbage runs = new RunGarbage(table, olderThan);
     for (String folder : List.of("", "/data", "/_winnow")) {
       walk(
           root + SortedIndex.FOLDER + folder,

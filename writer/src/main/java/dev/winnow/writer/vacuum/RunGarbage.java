@@ -1,6 +1,7 @@
 package dev.winnow.writer.vacuum;
 
 import dev.winnow.format.index.sorted.Run;
+import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.table.TableVersion;
@@ -16,14 +17,16 @@ final class RunGarbage {
   private final TableVersion table;
   private final Instant olderThan;
   private final Set<String> used;
+  private final Set<String> retired;
 
   /** The stems of the files of the runs that were finished, and are listed no more. */
   private final Set<String> replaced = new HashSet<>();
 
-  /** Runs that were written after a time are kept, for a commit or a query that is under way. */
+  /** Retired runs that were written after a time are kept, for a query that is under way. */
   RunGarbage(TableVersion table, Instant olderThan) {
     this.table = table;
     this.olderThan = olderThan;
+    this.retired = RunLists.retired(table);
     this.used = IndexFiles.of(table).stream().map(References::nameOf).collect(Collectors.toSet());
   }
 
@@ -35,7 +38,7 @@ final class RunGarbage {
       return Fate.of(false, replaced.contains(References.stemOf(name)));
     }
     Instant written = FileStore.of(table.storage(), table.location()).modifiedAt(location);
-    if (written == null || !written.isBefore(olderThan)) {
+    if (!retired.contains(name) || written == null || !written.isBefore(olderThan)) {
       return Fate.UNCLAIMED;
     }
     try {

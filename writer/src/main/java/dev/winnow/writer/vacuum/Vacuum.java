@@ -1,5 +1,6 @@
 package dev.winnow.writer.vacuum;
 
+import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableFolder;
 import dev.winnow.format.table.TableVersion;
@@ -38,7 +39,7 @@ public record Vacuum(StoredTable table, Instant olderThan, int retainLast) {
             version,
             byExpiry.getOrDefault(false, List.of()),
             byExpiry.getOrDefault(true, List.of()))
-        .find(olderThan, lastChange(version));
+        .find(olderThan);
   }
 
   /** Returns what it has removed. */
@@ -56,18 +57,13 @@ public record Vacuum(StoredTable table, Instant olderThan, int retainLast) {
             .filter(snapshot -> after.metadata().snapshot(snapshot.snapshotId()) == null)
             .toList();
     List<Garbage> garbage =
-        new GarbageFinder(after, after.metadata().snapshots(), gone)
-            .find(olderThan, lastChange(before));
+        new GarbageFinder(after, after.metadata().snapshots(), gone).find(olderThan);
     Tasks.foreach(garbage)
         .executeWith(ThreadPools.getDeleteWorkerPool())
         .run(file -> table.storage().delete(file.location()));
-    forgetSidecars(garbage);
+    forget(garbage);
     new TableFolder(table.storage(), table.location()).deleteOldVersions();
     return garbage;
-  }
-
-  private static Instant lastChange(TableVersion version) {
-    return Instant.ofEpochMilli(version.metadata().lastUpdatedMillis());
   }
 
   private ExpireSnapshots expiry() {
@@ -79,12 +75,13 @@ public record Vacuum(StoredTable table, Instant olderThan, int retainLast) {
         .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE);
   }
 
-  /** Keeps the index manifest from growing with every file that the table has ever had. */
-  private void forgetSidecars(List<Garbage> garbage) {
-    LateIndexes.forget(
-        table,
+  /** Keeps the lists of index files from growing with every one that the table has ever had. */
+  private void forget(List<Garbage> garbage) {
+    Set<String> names =
         garbage.stream()
             .map(file -> References.nameOf(file.location()))
-            .collect(Collectors.toSet()));
+            .collect(Collectors.toSet());
+    LateIndexes.forget(table, names);
+    table.update(latest -> RunLists.forgetting(latest, names));
   }
 }
