@@ -132,9 +132,9 @@ public final class Estimates {
     if (query.order().isEmpty()) {
       return fetches / Math.max(1, density * table.layout().granularity()) / certainShare;
     }
-    // A granule's bound belongs to a passing row as often as any row passes, and the search goes
-    // over the top a few times while its threshold tightens.
-    return fetches + query.limit() / density * (1 + Math.log(files.size())) + files.size();
+    // A granule's bound belongs to a passing row as often as any row passes, and the search's
+    // last round reads up to half as much again.
+    return fetches + 1.5 * query.limit() / density + files.size();
   }
 
   private double pageBytes() {
