@@ -33,7 +33,7 @@ public record KeyFile(
   public RoaringBitmap live(RoaringBitmap rows, Storage storage) {
     return deletes == null || rows.isEmpty()
         ? rows
-        : RoaringBitmap.andNot(rows, deletes.rows(storage));
+        : deletes.survivors(rows, stored.rowCount(), storage);
   }
 
   public RoaringBitmap allRows() {

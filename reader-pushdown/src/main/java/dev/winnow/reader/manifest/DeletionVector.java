@@ -20,6 +20,8 @@ public record DeletionVector(String location, long offset, int length, long card
   private static final int CHECKED_START = 4;
   private static final int FIRST_BITMAP = 20;
 
+  private record LiveRows(DeletionVector deletes) {}
+
   public static DeletionVector of(DeleteFile file) {
     return new DeletionVector(
         file.location(),
@@ -31,6 +33,17 @@ public record DeletionVector(String location, long offset, int length, long card
   /** The deleted positions. The bitmap is shared, and must not be changed. */
   public RoaringBitmap rows(Storage storage) {
     return SharedCache.get(this, () -> read(storage), RoaringBitmap::getLongSizeInBytes);
+  }
+
+  /** Those of some rows of the file that are not deleted. */
+  public RoaringBitmap survivors(RoaringBitmap rows, int rowCount, Storage storage) {
+    // The live rows are dense, so testing against them is a look-up where the deleted need a merge.
+    RoaringBitmap live =
+        SharedCache.get(
+            new LiveRows(this),
+            () -> RoaringBitmap.flip(rows(storage), 0L, rowCount),
+            RoaringBitmap::getLongSizeInBytes);
+    return RoaringBitmap.and(rows, live);
   }
 
   private RoaringBitmap read(Storage storage) {

@@ -2,6 +2,7 @@ package dev.winnow.reader.rows;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
+import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.prune.Candidates;
 import dev.winnow.reader.prune.ScanFile;
 import dev.winnow.reader.query.ScanCounters;
@@ -17,6 +18,8 @@ import org.roaringbitmap.RoaringBitmap;
 public final class FileScan implements AutoCloseable {
   /** The vectors of a batch this long stay in a core's cache while they are filtered. */
   public static final int BATCH_ROWS = 4096;
+
+  private static final int ROWS_A_GAP = 8;
 
   private final ScanFile file;
   private final ScanCounters counters;
@@ -87,8 +90,11 @@ public final class FileScan implements AutoCloseable {
 
   /** Steps through some rows of the file in the order of their positions. */
   public final class Cursor {
-    private final BatchIterator source;
+    private final RoaringBitmap rows;
     private final boolean isFiltered;
+    private final boolean hasFewGaps;
+    private BatchIterator source;
+    private boolean spansGaps;
     private int unread;
     private int[] pending = new int[0];
     private int pendingCount;
@@ -97,7 +103,14 @@ public final class FileScan implements AutoCloseable {
     private Cursor(RoaringBitmap rows, boolean isFiltered) {
       this.source = rows.getBatchIterator();
       this.unread = rows.getCardinality();
+      this.rows = rows;
       this.isFiltered = isFiltered;
+      long gaps = unread == 0 ? 0 : rows.last() - rows.first() + 1L - unread;
+      DeletionVector deletes = file.deletes();
+      hasFewGaps =
+          deletes != null
+              && gaps > 0
+              && gaps <= Math.min(deletes.cardinality(), unread / ROWS_A_GAP);
     }
 
     /** The next rows, or null at the end. */
@@ -106,8 +119,28 @@ public final class FileScan implements AutoCloseable {
       while (passing == null && (pendingCount > 0 || unread > 0)) {
         RowBatch batch = nextCandidates();
         passing = isFiltered ? filtered(batch) : batch;
+        if (spansGaps) {
+          passing = passing == null ? null : withoutGaps(passing);
+        } else if (hasFewGaps && isFiltered && pendingCount == 0 && filter.safelyDropsMost()) {
+          spanGapsAfter(batch.positions()[batch.size() - 1]);
+        }
       }
       return passing;
+    }
+
+    /** Unbroken ranges decode fastest, so deleted rows are tested too, and dropped if they pass. */
+    private void spanGapsAfter(int position) {
+      spansGaps = true;
+      unread = rows.last() - position;
+      source = RoaringBitmap.bitmapOfRange(position + 1L, rows.last() + 1L).getBatchIterator();
+    }
+
+    private @Nullable RowBatch withoutGaps(RowBatch batch) {
+      boolean[] isWanted = new boolean[batch.size()];
+      for (int row = 0; row < isWanted.length; row++) {
+        isWanted[row] = rows.contains(batch.positions()[row]);
+      }
+      return batch.where(isWanted, true);
     }
 
     /**

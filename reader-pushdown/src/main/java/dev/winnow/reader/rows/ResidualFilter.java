@@ -20,6 +20,8 @@ final class ResidualFilter {
   private static final Comparator<Check> BEST_FIRST =
       Comparator.comparingDouble(check -> check.mayFail ? 2 : check.passRate());
 
+  private static final double FEW = 0.1;
+
   private final List<Check> checks = new ArrayList<>();
 
   ResidualFilter(Candidates candidates, List<Conjunct> conjuncts) {
@@ -39,6 +41,11 @@ final class ResidualFilter {
   /** Whether a check computes an expression, which may fail on some row. */
   boolean mayFail() {
     return checks.stream().anyMatch(check -> check.mayFail);
+  }
+
+  /** Whether few rows have passed so far, and testing a row that is not wanted can do no harm. */
+  boolean safelyDropsMost() {
+    return !mayFail() && checks.stream().anyMatch(check -> check.passRate() < FEW);
   }
 
   /** The rows that pass, or null if none does. */

@@ -10,7 +10,6 @@ import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
 import java.io.Serializable;
 import java.util.Map;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * What all the splits of one scan share.
@@ -26,6 +25,7 @@ public record ScanSpec(
     DeletionVector deletes = file.deletes();
     return deletes == null || all.rows().isEmpty()
         ? all
-        : new Candidates(RoaringBitmap.andNot(all.rows(), deletes.rows(storage)), all.residuals());
+        : new Candidates(
+            deletes.survivors(all.rows(), file.stored().rowCount(), storage), all.residuals());
   }
 }

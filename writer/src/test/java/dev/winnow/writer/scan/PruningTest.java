@@ -115,6 +115,27 @@ class PruningTest {
   }
 
   @Test
+  void aDeletedRowThatPassesASelectiveFilterStaysDeleted(@TempDir Path folder) {
+    Schema schema = new Schema(TIME.field(), USER.field());
+    Layout layout = new Layout(0, List.of(), 1, List.of(), List.of(), 1024);
+    ModelTable aged =
+        new ModelTable(
+            folder, new TableDefinition(schema, PartitionSpec.unpartitioned(), layout, Map.of()));
+    // Every granule spans nearly all times, so that only the rows themselves can be tested.
+    aged.append(
+        List.of(
+            vector(TIME, 0, row -> Value.of(row * 7919L % LOAD_ROWS)),
+            vector(USER, 0, row -> Value.of(row % 50))));
+    aged.delete(is(USER, Value.of(3)), row -> row.get(1).asLong() == 3);
+
+    Filter window = Filter.in(TIME, ValueSet.between(Value.of(50_000), Value.of(50_999)));
+    Split split = aged.plan(new Query(List.of(USER), window)).wholeSplit();
+    assertThat(ModelTable.read(List.of(split), new ScanCounters()))
+        .hasSize(980)
+        .doesNotContain(List.of(Value.of(3)));
+  }
+
+  @Test
   void aGroupedCountOfBitmapColumnsReadsNoData() {
     Aggregation counts =
         new Aggregation(
