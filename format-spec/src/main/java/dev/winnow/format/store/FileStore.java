@@ -44,7 +44,8 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
 
   /**
    * Makes a file appear whole and durable, unless it exists. Of racing callers at most one gets
-   * true. After an exception the file may or may not have been created.
+   * true. After an exception other than {@link NotCreatedException}, the file may or may not
+   * appear.
    */
   public abstract boolean createAtomically(String location, byte[] content);
 

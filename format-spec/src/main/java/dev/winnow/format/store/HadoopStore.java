@@ -116,6 +116,9 @@ final class HadoopStore extends FileStore {
     try (FSDataOutputStream file = files.create(temporary, false)) {
       file.write(content);
       file.hsync();
+    } catch (IOException e) {
+      files.delete(temporary, false);
+      throw new NotCreatedException(location, e);
     }
     if (files.rename(temporary, new Path(location))) {
       return true;

@@ -101,17 +101,27 @@ final class LocalStore extends FileStore {
         () -> {
           Files.createDirectories(folder);
           try {
-            Files.write(temporary, content, StandardOpenOption.CREATE_NEW);
-            sync(temporary);
+            stage(location, temporary, content);
             Files.createLink(target, temporary);
           } catch (FileAlreadyExistsException e) {
-            return false;
+            // NFS may send a request again whose answer was lost.
+            if (!Files.isSameFile(target, temporary)) {
+              return false;
+            }
           } finally {
             Files.deleteIfExists(temporary);
           }
           sync(folder);
           return true;
         });
+  }
+
+  private static void stage(String location, Path temporary, byte[] content) {
+    try {
+      sync(Files.write(temporary, content, StandardOpenOption.CREATE_NEW));
+    } catch (IOException e) {
+      throw new NotCreatedException(location, e);
+    }
   }
 
   @Override

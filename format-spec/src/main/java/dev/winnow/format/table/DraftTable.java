@@ -7,6 +7,7 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,9 @@ public final class DraftTable extends StoredTable {
           "Another writer %s the table at %s meanwhile, so nothing was committed; run the statement again",
           base == null ? "created" : "changed",
           location());
+    } catch (RuntimeException e) {
+      mayBePublished = e instanceof CommitStateUnknownException;
+      throw e;
     }
   }
 

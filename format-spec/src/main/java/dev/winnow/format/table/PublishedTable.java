@@ -75,7 +75,20 @@ final class PublishedTable extends StoredTable {
     }
     FormatVersion.requireSupported(location(), updated.properties());
     if (base != updated) {
-      log.append(known == null ? null : known.file(), updated);
+      try {
+        log.append(known == null ? null : known.file(), updated);
+      } catch (CommitFailedException e) {
+        forget(known);
+        throw e;
+      }
+    }
+  }
+
+  /** The next look starts from the hint, in case a missing version hides the newer ones. */
+  @SuppressWarnings("ReferenceEquality")
+  private synchronized void forget(@Nullable Head stale) {
+    if (head == stale) {
+      head = null;
     }
   }
 }

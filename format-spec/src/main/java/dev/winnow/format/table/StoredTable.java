@@ -1,12 +1,17 @@
 package dev.winnow.format.table;
 
 import dev.winnow.format.io.Storage;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.Tasks;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  * A table in a folder, or a draft of one. Thread-safe; keep it, as it remembers what it has read.
  */
 public abstract sealed class StoredTable permits PublishedTable, DraftTable {
-  private static final int UPDATE_RETRIES = 1000;
 
   private final Storage storage;
   private final String location;
@@ -66,15 +70,30 @@ public abstract sealed class StoredTable permits PublishedTable, DraftTable {
     return new BaseTable(new Operations(this), location);
   }
 
-  /** Commits a change of metadata, which is computed again if another writer comes first. */
+  /**
+   * Commits a change of metadata, which is computed again if another writer comes first. It was
+   * certainly not committed after any exception but {@code CommitStateUnknownException}.
+   */
   public void update(Function<TableVersion, TableMetadata> change) {
+    TableVersion first = current();
+    Map<String, String> properties = new HashMap<>(TableDefinition.DEFAULTS);
+    properties.putAll(first.metadata().properties());
+    AtomicReference<@Nullable TableVersion> unused = new AtomicReference<>(first);
     Tasks.foreach(this)
-        .retry(UPDATE_RETRIES)
-        .exponentialBackoff(5, 250, TableProperties.COMMIT_TOTAL_RETRY_TIME_MS_DEFAULT, 2)
+        .retry(Integer.parseInt(properties.get(TableProperties.COMMIT_NUM_RETRIES)))
+        .exponentialBackoff(
+            Long.parseLong(properties.get(TableProperties.COMMIT_MIN_RETRY_WAIT_MS)),
+            Long.parseLong(properties.get(TableProperties.COMMIT_MAX_RETRY_WAIT_MS)),
+            PropertyUtil.propertyAsLong(
+                properties,
+                TableProperties.COMMIT_TOTAL_RETRY_TIME_MS,
+                TableProperties.COMMIT_TOTAL_RETRY_TIME_MS_DEFAULT),
+            2)
         .onlyRetryOn(CommitFailedException.class)
         .run(
             table -> {
-              TableVersion base = current();
+              TableVersion base =
+                  Objects.requireNonNullElseGet(unused.getAndSet(null), this::current);
               commit(base.metadata(), change.apply(base));
             });
   }

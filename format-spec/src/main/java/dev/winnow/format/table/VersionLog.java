@@ -2,12 +2,7 @@ package dev.winnow.format.table;
 
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.store.FileStore;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import dev.winnow.format.store.NotCreatedException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,10 +12,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +22,6 @@ import org.slf4j.LoggerFactory;
 /** The numbered metadata files of one table: finds the newest, and adds the next atomically. */
 final class VersionLog {
   private static final Logger LOG = LoggerFactory.getLogger(VersionLog.class);
-  private static final String GZIP = ".gz.metadata.json";
-
-  /** Written by Iceberg once a user has turned compression off. */
-  private static final String PLAIN = ".metadata.json";
-
   private static final Pattern NAME = Pattern.compile("v(\\d{1,9})(\\.gz)?\\.metadata\\.json");
 
   /** As many as Iceberg's metadata log names by default. */
@@ -44,6 +31,10 @@ final class VersionLog {
   private static final Duration MIN_AGE = Duration.ofMinutes(2);
 
   private static final int TIDY_EVERY = 16;
+  private static final int CREATE_ATTEMPTS = 3;
+
+  /** The identity of a version that was committed, and whose file is gone. */
+  private static final Object LOST = new Object();
 
   /** One metadata file, and what tells it from a later file of the same name. */
   record Version(int number, String location, Object identity) {}
@@ -68,45 +59,48 @@ final class VersionLog {
         return newest;
       }
     }
-    Version hinted = find(hint());
+    int hint = hint();
+    Version hinted = find(hint);
     if (hinted != null) {
       Version newest = lastFrom(hinted);
       if (isUnchanged(hinted)) {
         return newest;
       }
     }
-    return find(highestListed());
+    int highest = highestListed();
+    // A hint is written after its version, and DROP TABLE deletes it first.
+    if (hint > highest && (hint == highest + 1 || highest == 0) && hint == hint()) {
+      return new Version(hint, locationOf(hint), LOST);
+    }
+    return find(highest);
   }
 
   /** Null if the file was deleted meanwhile. */
   @Nullable TableMetadata read(Version version) {
-    byte[] stored = files.read(version.location());
-    if (stored == null) {
-      return null;
-    }
-    InputStream bytes = new ByteArrayInputStream(stored);
-    try (InputStream json =
-        version.location().endsWith(GZIP) ? new GZIPInputStream(bytes) : bytes) {
-      return TableMetadataParser.fromJson(
-          version.location(), new String(json.readAllBytes(), StandardCharsets.UTF_8));
-    } catch (IOException | UncheckedIOException e) {
+    if (version.identity().equals(LOST)) {
       throw new DamagedFileException(
-          version.location(), "it is not table metadata: " + e.getMessage(), e);
+          version.location(),
+          "it is missing, although %s names it. Restore it, or delete the hint to go on without that commit"
+              .formatted(hintLocation()));
     }
+    byte[] stored = files.read(version.location());
+    return stored == null ? null : MetadataFile.decode(version.location(), stored);
   }
 
   /**
-   * Stores the version after the base, or the first.
+   * Stores the version after the base, or the first. After any other exception than the last of
+   * these, it was certainly not stored.
    *
-   * @throws CommitFailedException if it was certainly not stored
-   * @throws CommitStateUnknownException if it may have been
+   * @throws CommitFailedException if another writer came first
+   * @throws CommitStateUnknownException if it may have been stored
    */
   void append(@Nullable Version base, TableMetadata metadata) {
     int number = base == null ? 1 : base.number() + 1;
-    String location = folder + "/v" + number + GZIP;
+    String location = locationOf(number);
     files.requireAtomicCreate(location);
-    byte[] content = compress(metadata);
-    if (!Objects.equals(base, newest(base)) || !create(location, content)) {
+    // Encoding is the dearest step. The hint also shows a base that a missing version has cut off.
+    if (!Objects.equals(base, newest(null))
+        || !create(location, MetadataFile.encode(location, metadata))) {
       throw new CommitFailedException("Another writer committed %s first", location);
     }
     if (base != null) {
@@ -114,7 +108,7 @@ final class VersionLog {
     }
     try {
       files.overwrite(hintLocation(), Integer.toString(number).getBytes(StandardCharsets.US_ASCII));
-    } catch (UncheckedIOException e) {
+    } catch (RuntimeException e) {
       LOG.warn("Committed {}, but could not update the version hint", location, e);
     }
     if (number % TIDY_EVERY == 0 && TableSettings.isAutoCompact(metadata.properties())) {
@@ -156,6 +150,7 @@ final class VersionLog {
 
   /** Deletes the newest version last, so that no reader sees the table go back in time. */
   void deleteAll() {
+    files.deleteTree(hintLocation());
     listed()
         .sorted()
         .mapToObj(this::find)
@@ -163,23 +158,33 @@ final class VersionLog {
         .forEach(version -> files.deleteTree(version.location()));
   }
 
+  /**
+   * A failed request may still be on its way to the store, and only taking the name settles that.
+   */
   private boolean create(String location, byte[] content) {
-    try {
-      return files.createAtomically(location, content);
-    } catch (RuntimeException failure) {
-      byte[] stored;
+    RuntimeException doubt = null;
+    for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
       try {
-        stored = files.read(location);
+        boolean isCreated = files.createAtomically(location, content);
+        if (isCreated || doubt == null) {
+          return isCreated;
+        }
       } catch (RuntimeException e) {
-        failure.addSuppressed(e);
-        throw new CommitStateUnknownException(failure);
+        if (doubt == null && e instanceof NotCreatedException) {
+          throw e;
+        }
+        doubt = doubt == null ? e : doubt;
       }
-      if (stored == null) {
-        // The request may still be on its way to the store.
-        throw new CommitStateUnknownException(failure);
+      try {
+        byte[] stored = files.read(location);
+        if (stored != null) {
+          return Arrays.equals(stored, content);
+        }
+      } catch (RuntimeException e) {
+        doubt.addSuppressed(e);
       }
-      return Arrays.equals(stored, content);
     }
+    throw new CommitStateUnknownException(doubt);
   }
 
   /** A writer that stalled may have taken a name that a clean-up or a DROP TABLE had freed. */
@@ -213,7 +218,7 @@ final class VersionLog {
 
   private @Nullable Version find(int number) {
     if (number > 0) {
-      for (String suffix : List.of(GZIP, PLAIN)) {
+      for (String suffix : List.of(MetadataFile.GZIP, MetadataFile.PLAIN)) {
         String location = folder + "/v" + number + suffix;
         Object identity = files.identity(location);
         if (identity != null) {
@@ -231,6 +236,10 @@ final class VersionLog {
     return text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
   }
 
+  private String locationOf(int number) {
+    return folder + "/v" + number + MetadataFile.GZIP;
+  }
+
   private String hintLocation() {
     return folder + "/version-hint.text";
   }
@@ -244,15 +253,5 @@ final class VersionLog {
         .map(entry -> NAME.matcher(entry.name()))
         .filter(Matcher::matches)
         .mapToInt(name -> Integer.parseInt(name.group(1)));
-  }
-
-  private static byte[] compress(TableMetadata metadata) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (OutputStream gzip = new GZIPOutputStream(bytes)) {
-      gzip.write(TableMetadataParser.toJson(metadata).getBytes(StandardCharsets.UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
   }
 }

@@ -7,9 +7,10 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 
 /** A local folder under another scheme, which renames as HDFS does and can be told to fail. */
-public final class FolderFileSystem extends RawLocalFileSystem {
+public class FolderFileSystem extends RawLocalFileSystem {
   /** Set to "before" or "after" to make a rename throw at that point. */
   public static final String FAIL_RENAME = "fs.folder.fail-rename";
 
@@ -52,6 +53,10 @@ public final class FolderFileSystem extends RawLocalFileSystem {
     failIf("after");
     return renamed;
   }
+
+  /** Hadoop would start a process for each file. */
+  @Override
+  public void setPermission(Path path, FsPermission permission) {}
 
   private void failIf(String point) throws IOException {
     if (point.equals(getConf().get(FAIL_RENAME))) {

@@ -8,6 +8,7 @@ import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.manifest.RowCounts;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.key.Tombstones;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,9 +21,11 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Swaps files for others with the same rows. It gives way to every other writer: their deletes are
@@ -31,6 +34,8 @@ import org.roaringbitmap.RoaringBitmap;
 public final class RewriteCommit {
   /** The key in a snapshot's summary of the target size, if its files are as good as they get. */
   public static final String COMPACTED_TO = "winnow.compacted-to";
+
+  private static final Logger LOG = LoggerFactory.getLogger(RewriteCommit.class);
 
   private final StoredTable table;
   private final TableVersion start;
@@ -63,18 +68,24 @@ public final class RewriteCommit {
             return nextMetadata(latest, replacements);
           });
     } catch (Exception e) {
-      // Any other failure of the swap itself leaves its outcome unknown.
-      if (attempt == null || e instanceof CommitFailedException) {
-        discardAttempt();
+      if (!(e instanceof CommitStateUnknownException)) {
         plan.deleteFilesAfter(e, written);
+        try {
+          discardAttempt();
+        } catch (RuntimeException cleanup) {
+          e.addSuppressed(cleanup);
+        }
       }
       throw e;
     }
-
-    written.stream()
-        .map(DataFile::location)
-        .filter(file -> !kept.contains(file))
-        .forEach(plan::deleteFile);
+    try {
+      written.stream()
+          .map(DataFile::location)
+          .filter(file -> !kept.contains(file))
+          .forEach(plan::deleteFile);
+    } catch (UncheckedIOException e) {
+      LOG.warn("{}; no snapshot uses the file", e.getMessage());
+    }
     return done;
   }
 

@@ -18,7 +18,7 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
@@ -128,8 +128,7 @@ public final class TableCommit {
             return nextMetadata(latest, rows);
           });
     } catch (Exception e) {
-      // Any other failure of the swap itself leaves its outcome unknown.
-      if (attempt == null || e instanceof CommitFailedException) {
+      if (!(e instanceof CommitStateUnknownException)) {
         try {
           discardAttempt(rows);
           rows.deleteUnused();

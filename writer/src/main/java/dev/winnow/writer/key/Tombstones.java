@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.NamedGzip;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.table.TableVersion;
@@ -16,8 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
@@ -62,10 +61,9 @@ public record Tombstones(String list, List<Tombstones.File> files) {
     }
     String folder = table.location() + FOLDER;
     List<File> files = new ArrayList<>();
-    try (InputStream input =
-        new GZIPInputStream(table.io().newInputFile(folder + list).newStream())) {
-      // Reading to the end is what checks the CRC.
-      for (JsonNode file : JsonUtil.mapper().readTree(input.readAllBytes())) {
+    try (InputStream input = table.io().newInputFile(folder + list).newStream()) {
+      for (JsonNode file :
+          JsonUtil.mapper().readTree(NamedGzip.expand(folder + list, input.readAllBytes()))) {
         StoredFile stored =
             new StoredFile(
                 folder + file.required("name").asText(),
@@ -134,8 +132,8 @@ public record Tombstones(String list, List<Tombstones.File> files) {
     }
     String name = "list-" + UUID.randomUUID() + ".json.gz";
     String location = table.location() + FOLDER + name;
-    try (OutputStream output = new GZIPOutputStream(table.io().newOutputFile(location).create())) {
-      output.write(json.toString().getBytes(StandardCharsets.UTF_8));
+    try (OutputStream output = table.io().newOutputFile(location).create()) {
+      output.write(NamedGzip.compress(location, json.toString().getBytes(StandardCharsets.UTF_8)));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + location, e);
     }
