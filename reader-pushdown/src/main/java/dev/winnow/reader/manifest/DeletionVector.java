@@ -13,7 +13,8 @@ import org.apache.iceberg.DeleteFile;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Where the positions of a data file's deleted rows are stored: an Iceberg v3 Puffin blob. */
-public record DeletionVector(String location, long offset, int length, long cardinality)
+public record DeletionVector(
+    String location, long fileSize, long offset, int length, long cardinality, String dataFile)
     implements Serializable {
   // The blob: length (4), magic (4), bitmap count (8), then for each bitmap the high half of its
   // positions (4) and a Roaring bitmap; last a CRC-32 (4) of all but the length.
@@ -25,9 +26,11 @@ public record DeletionVector(String location, long offset, int length, long card
   public static DeletionVector of(DeleteFile file) {
     return new DeletionVector(
         file.location(),
+        file.fileSizeInBytes(),
         file.contentOffset(),
         Math.toIntExact(file.contentSizeInBytes()),
-        file.recordCount());
+        file.recordCount(),
+        file.referencedDataFile());
   }
 
   /** The deleted positions. The bitmap is shared, and must not be changed. */
@@ -49,7 +52,13 @@ public record DeletionVector(String location, long offset, int length, long card
   private RoaringBitmap read(Storage storage) {
     ByteBuffer blob;
     try (RandomInput input = storage.open(location)) {
-      blob = ByteBuffer.wrap(input.read(offset, length));
+      PuffinFile file = new PuffinFile(input, location, fileSize, offset);
+      blob = ByteBuffer.wrap(file.read(offset, length));
+      // The checksum would pass another file's vector of the same size.
+      if (!file.hasVector(offset, dataFile)) {
+        throw new DamagedFileException(
+            location, "it does not hold the deletion vector of " + dataFile);
+      }
     }
     int end = length - Integer.BYTES;
     CRC32 checksum = new CRC32();
