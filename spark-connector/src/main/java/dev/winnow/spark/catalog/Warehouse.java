@@ -1,8 +1,6 @@
 package dev.winnow.spark.catalog;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.winnow.format.store.FileStore;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +9,6 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.util.JsonUtil;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -49,7 +46,7 @@ public final class Warehouse implements Registry {
     byte[] location = files().read(link(name));
     return location == null
         ? null
-        : new Place(SessionStorage.table(new String(location, StandardCharsets.UTF_8)), false);
+        : new Place(SessionStorage.table(MarkerFile.location(link(name), location)), false);
   }
 
   @Override
@@ -67,7 +64,7 @@ public final class Warehouse implements Registry {
     if (!place.isManaged()
         && !files()
             .createAtomically(
-                link(name), place.table().location().getBytes(StandardCharsets.UTF_8))) {
+                link(name), MarkerFile.ofLocation(link(name), place.table().location()))) {
       throw new TableAlreadyExistsException(name);
     }
   }
@@ -82,7 +79,8 @@ public final class Warehouse implements Registry {
     return files().list(folder(namespace)).stream()
         .map(entry -> Identifier.of(namespace, LINK.matcher(entry.name()).replaceFirst("$1")))
         .distinct()
-        .filter(name -> find(name) != null)
+        .filter(name -> guess(name) != null)
+        .filter(name -> managed(name).table().exists() || files().identity(link(name)) != null)
         .toList();
   }
 
@@ -119,15 +117,9 @@ public final class Warehouse implements Registry {
 
   public Map<String, String> properties(String[] namespace) throws NoSuchNamespaceException {
     requireNamespace(namespace);
-    byte[] stored = files().read(folder(namespace) + "/" + PROPERTIES);
-    Map<String, String> properties = new HashMap<>();
-    if (stored != null) {
-      properties.putAll(
-          JsonUtil.parse(
-              new String(stored, StandardCharsets.UTF_8),
-              json -> JsonUtil.getStringMap("properties", json)));
-    }
-    return properties;
+    String file = folder(namespace) + "/" + PROPERTIES;
+    byte[] stored = files().read(file);
+    return stored == null ? new HashMap<>() : MarkerFile.properties(file, stored);
   }
 
   public void setProperties(String[] namespace, Map<String, String> properties) {
@@ -135,11 +127,8 @@ public final class Warehouse implements Registry {
       throw new UnsupportedOperationException(
           "A namespace is always a folder of the warehouse; give its tables a LOCATION instead");
     }
-    ObjectNode json = JsonUtil.mapper().createObjectNode();
-    properties.forEach(json.putObject("properties")::put);
-    files()
-        .overwrite(
-            folder(namespace) + "/" + PROPERTIES, json.toString().getBytes(StandardCharsets.UTF_8));
+    String file = folder(namespace) + "/" + PROPERTIES;
+    files().overwrite(file, MarkerFile.ofProperties(file, properties));
   }
 
   /** Removes a namespace that has no table or namespace left. It never deletes others' files. */
