@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -164,12 +165,26 @@ public final class TableIndexes implements Serializable {
 
   /** The sidecars that were built later; none if their list is missing or damaged. */
   public IndexManifest manifest() {
+    return manifest(failure -> true);
+  }
+
+  /**
+   * The same, but a failure of storage is thrown: a list that builds on none would lose them all.
+   */
+  public IndexManifest manifestToChange() {
+    return manifest(DamagedFileException::isLasting);
+  }
+
+  private IndexManifest manifest(Predicate<RuntimeException> isBearable) {
     if (manifest == null) {
       return IndexManifest.EMPTY;
     }
     try {
       return IndexManifest.read(storage, manifest);
     } catch (DamagedFileException | UncheckedIOException e) {
+      if (!isBearable.test(e)) {
+        throw e;
+      }
       FileIndexes.warnOnce(manifest, e);
       return IndexManifest.EMPTY;
     }

@@ -12,9 +12,7 @@ import dev.winnow.reader.data.RowStorage;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.writer.key.Tombstones;
-import java.io.FileNotFoundException;
 import java.io.UncheckedIOException;
-import java.nio.file.NoSuchFileException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -58,11 +56,8 @@ public final class IndexFiles {
   private static List<DataFile> parts(TableVersion table, String run) {
     try {
       return Run.read(table.storage(), run).parts();
-    } catch (DamagedFileException e) {
-      return List.of();
-    } catch (UncheckedIOException e) {
-      if (e.getCause() instanceof NoSuchFileException
-          || e.getCause() instanceof FileNotFoundException) {
+    } catch (DamagedFileException | UncheckedIOException e) {
+      if (DamagedFileException.isLasting(e)) {
         return List.of();
       }
       throw e;

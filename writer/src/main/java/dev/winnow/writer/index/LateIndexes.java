@@ -81,9 +81,10 @@ public record LateIndexes(TableIndexes table, List<Index> wanted) implements Ser
     table.update(
         version -> {
           TableIndexes indexes = TableIndexes.of(version);
-          Map<String, List<String>> merged = new HashMap<>(indexes.manifest().sidecars());
+          Map<String, List<String>> listed = indexes.manifestToChange().sidecars();
+          Map<String, List<String>> merged = new HashMap<>(listed);
           change.accept(merged);
-          if (merged.equals(indexes.manifest().sidecars())) {
+          if (merged.equals(listed)) {
             return version.metadata();
           }
           String name = "manifest-" + UUID.randomUUID() + ".index";
