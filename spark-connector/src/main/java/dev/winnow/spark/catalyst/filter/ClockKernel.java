@@ -3,6 +3,8 @@ package dev.winnow.spark.catalyst.filter;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
 import org.apache.spark.sql.catalyst.expressions.TruncTimestamp;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.TimestampNTZType;
 import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +42,8 @@ record ClockKernel(int input, ZoneRules zone, LongUnaryOperator ofLocalTime, boo
     if (!(bound instanceof TimeZoneAwareExpression zoned)
         || bound.children().isEmpty()
         || !(bound.children().last() instanceof BoundReference input)
-        || !(input.dataType() instanceof TimestampType)) {
+        || !(input.dataType() instanceof TimestampType
+            || input.dataType() instanceof TimestampNTZType)) {
       return null;
     }
     LongUnaryOperator function = null;
@@ -56,10 +60,11 @@ record ClockKernel(int input, ZoneRules zone, LongUnaryOperator ofLocalTime, boo
             default -> null;
           };
     }
+    ZoneId zone = input.dataType() instanceof TimestampType ? zoned.zoneId() : ZoneOffset.UTC;
     return function == null
         ? null
         : new ClockKernel(
-            input.ordinal(), zoned.zoneId().getRules(), function, bound instanceof TruncTimestamp);
+            input.ordinal(), zone.getRules(), function, bound instanceof TruncTimestamp);
   }
 
   @Override

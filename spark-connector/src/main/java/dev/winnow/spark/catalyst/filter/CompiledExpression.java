@@ -18,6 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -42,7 +43,10 @@ final class CompiledExpression {
     input.withRight(new GenericInternalRow(constants.toArray()));
     // Spark's views of nested columns lack some getters that its interpreted functions call.
     boolean isFlat = inputTypes.stream().allMatch(AtomicType.class::isInstance);
-    this.view = isFlat ? new BatchView(inputTypes) : null;
+    this.view =
+        isFlat || !bound.exists(CodegenFallback.class::isInstance)
+            ? new BatchView(inputTypes)
+            : null;
   }
 
   void evaluate(List<Vector> inputs, RowAppender results) {

@@ -3,6 +3,7 @@ package dev.winnow.spark.catalyst.filter;
 import dev.winnow.format.value.IcebergValues;
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.BytesVector;
+import dev.winnow.format.vector.ListVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.spark.vector.SparkValues;
 import java.math.BigInteger;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetDateField;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.LeafExpression;
@@ -25,10 +27,12 @@ import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.Remainder;
+import org.apache.spark.sql.catalyst.expressions.Size;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +56,14 @@ interface Kernel {
       return input.dataType() instanceof StringType
           ? inputs -> Numbers.characterCounts((BytesVector) inputs.get(input.ordinal()).flatten())
           : null;
+    } else if (bound instanceof Size size && size.child() instanceof BoundReference input) {
+      return inputs ->
+          Numbers.sizes((ListVector) inputs.get(input.ordinal()), size.legacySizeOfNull());
+    } else if (bound instanceof GetDateField field && type instanceof IntegerType) {
+      Kernel days = of(bound.children().head());
+      return days == null
+          ? null
+          : inputs -> days.apply(inputs).lookedUp(day -> (Integer) field.func().apply((int) day));
     } else if (bound instanceof BinaryComparison comparison) {
       return comparison instanceof EqualNullSafe ? null : binary(comparison, compare(comparison));
     } else if (!isNumber(type)

@@ -3,6 +3,7 @@ package dev.winnow.spark.catalyst.filter;
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.value.WideDecimal;
 import dev.winnow.format.vector.BytesVector;
+import dev.winnow.format.vector.ListVector;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.spark.vector.SparkValues;
@@ -12,6 +13,8 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +68,16 @@ final class Numbers {
       counts[row] = characterCount(text.data(), text.starts()[row], text.lengths()[row]);
     }
     return new Numbers(counts.length, counts, text.nulls(), UNMEASURED);
+  }
+
+  /** The lengths of arrays or maps. Outside ANSI mode, that of a null is -1. */
+  static Numbers sizes(ListVector lists, boolean isNullNegative) {
+    int[] offsets = lists.offsets();
+    long[] sizes = new long[lists.size()];
+    for (int row = 0; row < sizes.length; row++) {
+      sizes[row] = lists.isNull(row) ? -1 : offsets[row + 1] - offsets[row];
+    }
+    return new Numbers(sizes.length, sizes, isNullNegative ? null : lists.nulls(), UNMEASURED);
   }
 
   private static int characterCount(byte[] data, int start, int length) {
@@ -124,6 +137,25 @@ final class Numbers {
       rounded[row] = (values[row] + (values[row] < 0 ? -half : half)) / divisor;
     }
     return new Numbers(size, rounded, nulls, roundedBound);
+  }
+
+  /** A function that cannot fail, computed once for each number in the range of the values. */
+  Numbers lookedUp(LongUnaryOperator function) {
+    long least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
+    for (int row = 0; row < size; row++) {
+      if (nulls == null || !nulls[row]) {
+        least = Math.min(least, values[row]);
+        greatest = Math.max(greatest, values[row]);
+      }
+    }
+    require(Math.subtractExact(greatest, least) < size);
+    long[] table = LongStream.rangeClosed(least, greatest).map(function).toArray();
+    long[] results = new long[size];
+    for (int row = 0; row < size; row++) {
+      results[row] = nulls != null && nulls[row] ? 0 : table[(int) (values[row] - least)];
+    }
+    return new Numbers(size, results, nulls, UNMEASURED);
   }
 
   Numbers within(long limit) {

@@ -20,7 +20,8 @@ class TermsTest {
       """
       SELECT IF(id % 7 = 0, NULL, CAST(id - 20 AS INT)) i, id * 1000000007 l,
         CAST((id - 30) / 8 AS DECIMAL(12, 2)) p, CAST(id / 64 - 0.3 AS DECIMAL(38, 10)) w,
-        IF(id % 5 = 0, NULL, concat(repeat('a', CAST(id % 23 AS INT)), repeat('é', CAST(id % 3 AS INT)))) s, array(id, 3) a
+        IF(id % 5 = 0, NULL, concat(repeat('a', CAST(id % 23 AS INT)), repeat('é', CAST(id % 3 AS INT)))) s, array(id, 3) a,
+        IF(id % 4 = 0, NULL, map('k', named_struct('n', id, 'o', array(string(id))))) m
       FROM range(""";
   private static final Samples FEW = new Samples(ROWS + "60)");
   private static final Samples MANY = new Samples(ROWS + "21000)");
@@ -48,6 +49,11 @@ class TermsTest {
         "i = p",
         "length(s)",
         "upper(s)",
+        "size(m)",
+        "size(a) > i",
+        "m['k'].n + 1",
+        "array_contains(m['k'].o, '7')",
+        "exists(map_values(m), e -> e.n > 9)",
         "i / 3",
         "p / 7",
         "concat(s, i)",
@@ -62,6 +68,18 @@ class TermsTest {
       assertThat(samples.values(term, expression.dataType()))
           .isEqualTo(samples.expected(expression));
     }
+  }
+
+  @Test
+  void theSizeOfNullIsNegativeOutsideAnsiMode() {
+    SharedSpark.withSettings(
+        Map.of("spark.sql.ansi.enabled", "false"),
+        () -> {
+          Expression size = FEW.expression("size(m)");
+          assertThat(FEW.values(new Terms(FEW.schema()).of(size), size.dataType()))
+              .isEqualTo(FEW.expected(size))
+              .contains(-1);
+        });
   }
 
   @ParameterizedTest
@@ -89,12 +107,15 @@ class TermsTest {
           () -> {
             Samples samples =
                 new Samples(
-                    "SELECT IF(id = 9, NULL, timestamp_seconds(%d + (id - 99) * 997.5)) ts FROM range(200)"
+                    "SELECT IF(id = 9, NULL, timestamp_seconds(%d + (id - 99) * 997.5)) ts, CAST(ts AS TIMESTAMP_NTZ) local FROM range(200)"
                         .formatted(second));
             for (String sql :
                 List.of(
                     "to_date(ts)",
                     "hour(ts) + 1",
+                    "year(ts) * 100 + weekofyear(ts)",
+                    "dayofweek(local)",
+                    "hour(local)",
                     "date_trunc('day', ts)",
                     "date_trunc('hour', ts)",
                     "date_trunc('minute', ts)")) {
