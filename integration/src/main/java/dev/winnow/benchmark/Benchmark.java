@@ -27,7 +27,8 @@ import picocli.CommandLine.Spec;
 public final class Benchmark implements Callable<Integer> {
   @Parameters(
       arity = "0..1",
-      description = "events (the default), keyed, wide, star, tpch, or a JSON file.")
+      description =
+          "events (the default), orders, sensors, keyed, wide, star, tpch, or a JSON file.")
   private String workloadName = "events";
 
   @Option(names = "--rows", description = "Rows to load, instead of the workload's number.")

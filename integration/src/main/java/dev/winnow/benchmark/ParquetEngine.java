@@ -3,6 +3,7 @@ package dev.winnow.benchmark;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -22,11 +23,9 @@ record ParquetEngine(SparkSession spark, Path folder) implements Engine {
     spark.conf().set("spark.sql.parquet.compression.codec", "zstd");
     spark.conf().set("parquet.block.size", 16L << 20);
     spark.conf().set("parquet.page.row.count.limit", 4096);
-    for (String column : StructType.fromDDL(table.columns()).fieldNames()) {
-      spark
-          .conf()
-          .set("parquet.bloom.filter.enabled#" + column, table.peerBloomColumns().contains(column));
-    }
+    List<String> blooms = table.peerBloomColumns();
+    Stream.concat(Stream.of(StructType.fromDDL(table.columns()).fieldNames()), blooms.stream())
+        .forEach(c -> spark.conf().set("parquet.bloom.filter.enabled#" + c, blooms.contains(c)));
   }
 
   /** Gives each file its own range of the clustering key. */

@@ -37,7 +37,7 @@ record Workload(
       throw new IllegalArgumentException(
           "No workload \""
               + nameOrPath
-              + "\": give events, keyed, wide, star, tpch or a JSON file's path");
+              + "\": give events, orders, sensors, keyed, wide, star, tpch or a JSON file's path");
     }
     JsonNode file;
     try (var in = builtIn != null ? builtIn.openStream() : Files.newInputStream(path)) {
