@@ -18,8 +18,14 @@ public final class Estimates {
   /** One thread decodes this many pages in about the time that it takes to run an empty job. */
   private static final long CHEAP_LOCAL_PAGES = 5000;
 
-  /** On remote storage each page may be a request, and tasks overlap their waiting. */
-  private static final long CHEAP_REMOTE_PAGES = 64;
+  /**
+   * On remote storage each page may be a request, of which one process runs about a hundred at
+   * once.
+   */
+  private static final long CHEAP_REMOTE_PAGES = 2000;
+
+  /** The system property that sets another number, for a driver with a slow link to the store. */
+  public static final String REMOTE_PAGES_PROPERTY = "winnow.driver.remotePages";
 
   private static final long TINY_ROWS = 32_768;
   private static final long TINY_BYTES = 32 << 20;
@@ -90,7 +96,10 @@ public final class Estimates {
       pages = Math.min(pages, pagesUntilLimit((double) certain / possible));
     }
     boolean isLocal = Storage.localPath(table.location()) != null;
-    return pages <= (isLocal ? CHEAP_LOCAL_PAGES : CHEAP_REMOTE_PAGES)
+    return pages
+            <= (isLocal
+                ? CHEAP_LOCAL_PAGES
+                : Long.getLong(REMOTE_PAGES_PROPERTY, CHEAP_REMOTE_PAGES))
         && pages * pageBytes() <= CHEAP_LOCAL_PAGES * (16 << 10);
   }
 

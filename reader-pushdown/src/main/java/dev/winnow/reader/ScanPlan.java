@@ -3,12 +3,14 @@ package dev.winnow.reader;
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.Index;
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.FileList;
 import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.manifest.RowOrigin;
 import dev.winnow.reader.prune.FilePruner;
@@ -44,7 +46,7 @@ public final class ScanPlan {
    */
   private static final int MAX_LOCAL_PROBES = 8192;
 
-  private static final int MAX_REMOTE_PROBES = 64;
+  private static final int MAX_REMOTE_PROBES = 512;
   private static final long MAX_PROBED_ROWS = 500_000_000;
 
   private final TableVersion table;
@@ -115,7 +117,11 @@ public final class ScanPlan {
 
   private List<Survivor> survivors() {
     List<Survivor> survivors = new ArrayList<>();
-    for (FileEntry entry : indexScan == null ? live : indexScan.files()) {
+    List<FileEntry> files = indexScan == null ? live : indexScan.files();
+    if (files instanceof FileList snapshot) {
+      files = snapshot.without(group -> filePruner.rulesOut(group, counters));
+    }
+    for (FileEntry entry : files) {
       List<Verdict> verdicts = filePruner.judge(entry, counters);
       if (verdicts != null && entry.deletedRows() < entry.stored().rowCount()) {
         DataFileName name = entry.name();
@@ -149,8 +155,11 @@ public final class ScanPlan {
     FilePlanner planner =
         new FilePlanner(
             new ScanSpec(table.storage(), query, pruning.rowPruner(), Map.of()), counters);
-    return survivors.stream()
-        .map(s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file()))
+    return Overlap.map(
+            probes && !isLocal,
+            survivors,
+            s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file()))
+        .stream()
         .flatMap(Stream::ofNullable)
         .toList();
   }
@@ -181,6 +190,9 @@ public final class ScanPlan {
 
   /** All that the snapshot holds, deleted rows too. */
   public Amount table() {
+    if (live instanceof FileList snapshot) {
+      return snapshot.amount();
+    }
     return live.stream()
         .map(file -> new Amount(1, file.stored().rowCount(), file.stored().size()))
         .reduce(Amount.NONE, Amount::plus);

@@ -1,15 +1,15 @@
 package dev.winnow.format.io;
 
 import java.io.Closeable;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 
-/** An open file that is read by position. Failures name the file. */
+/** An open file that is read by position, by any number of threads. Failures name the file. */
 public final class RandomInput implements AutoCloseable {
-  /** Fills part of an array from a position, or throws {@link EOFException}. */
+  /** Fills part of an array from a position as far as the file goes, and tells how far that is. */
   interface Source {
-    void readFully(long position, byte[] target, int offset, int length) throws IOException;
+    int read(long position, byte[] target, int offset, int length) throws IOException;
   }
 
   private final String location;
@@ -36,12 +36,23 @@ public final class RandomInput implements AutoCloseable {
   }
 
   public void read(long position, byte[] target, int offset, int length) {
+    if (fill(position, target, offset, length) < length) {
+      throw new DamagedFileException(location, "it ends before byte " + (position + length));
+    }
+  }
+
+  /** Fewer bytes where the file ends sooner. */
+  public byte[] readUpTo(long position, int length) {
+    byte[] bytes = new byte[length];
+    int count = fill(position, bytes, 0, length);
+    return count == length ? bytes : Arrays.copyOf(bytes, count);
+  }
+
+  private int fill(long position, byte[] target, int offset, int length) {
     try {
-      source.readFully(position, target, offset, length);
-    } catch (EOFException e) {
-      throw new DamagedFileException(location, "it ends before byte " + (position + length), e);
+      return source.read(position, target, offset, length);
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + location, e);
+      throw new UncheckedIOException("Cannot read " + location + ": " + e, e);
     }
   }
 

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one cache of things decoded from immutable files: manifests, footers, page tables,
@@ -43,6 +44,13 @@ public final class SharedCache {
     long bytes = retainedBytes.applyAsLong(value) + ENTRY_OVERHEAD;
     ENTRIES.put(key, new Entry(value, (int) Math.min(Integer.MAX_VALUE, bytes)));
     return value;
+  }
+
+  /** The cached value, if there is one. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  public static <V> @Nullable V find(Record key) {
+    Entry entry = ENTRIES.getIfPresent(key);
+    return entry == null ? null : (V) entry.value();
   }
 
   /** Forgets everything, so that the next reads come from storage. */

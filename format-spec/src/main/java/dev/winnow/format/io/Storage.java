@@ -1,6 +1,5 @@
 package dev.winnow.format.io;
 
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -12,7 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.iceberg.util.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +26,9 @@ public final class Storage implements Serializable {
   private static final int LOCAL_GAP = 8 << 10;
   private static final int LOCAL_REQUEST = 1 << 20;
   private static final int REMOTE_GAP = 1 << 20;
+
+  /** The option that keeps S3A from looking for a file, and for a folder, of the same name. */
+  public static final String UNCHECKED_CREATE = "fs.s3a.create.performance";
 
   private final SerializableSupplier<Configuration> hadoop;
 
@@ -48,10 +50,16 @@ public final class Storage implements Serializable {
     return location.startsWith("/") ? Path.of(location) : null;
   }
 
-  public FileSystem fileSystem(String location) throws IOException {
-    return hadoopPath(location).getFileSystem(hadoop.get());
+  /** Whether each read is a request that is worth saving, or overlapping with others. */
+  public static boolean isRemote(String location) {
+    return !location.startsWith("/") && !location.startsWith("file:");
   }
 
+  public FileSystem fileSystem(String location) throws IOException {
+    return FileSystems.of(hadoopPath(location).toUri(), hadoop.get());
+  }
+
+  /** A remote file that is missing shows as such only when it is read. */
   public RandomInput open(String location) {
     try {
       Path local = localPath(location);
@@ -59,14 +67,19 @@ public final class Storage implements Serializable {
         FileChannel channel = FileChannel.open(local);
         RandomInput.Source source =
             (position, target, offset, length) ->
-                readFully(channel, position, ByteBuffer.wrap(target, offset, length));
+                read(channel, position, ByteBuffer.wrap(target, offset, length));
         return new RandomInput(location, source, channel, LOCAL_GAP);
       }
-      FSDataInputStream stream = fileSystem(location).open(hadoopPath(location));
-      return new RandomInput(location, stream::readFully, stream, REMOTE_GAP);
+      RemoteFile file = new RemoteFile(fileSystem(location), hadoopPath(location));
+      return new RandomInput(location, file, file, REMOTE_GAP);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot open " + location, e);
     }
+  }
+
+  /** All of a remote file, in one request. */
+  public byte[] download(String location) throws IOException {
+    return new RemoteFile(fileSystem(location), hadoopPath(location)).readAll();
   }
 
   public long size(String location) {
@@ -80,11 +93,21 @@ public final class Storage implements Serializable {
     }
   }
 
-  /** Creates a file that must not exist yet, and its folders. The stream is not buffered. */
+  /**
+   * Creates a file under a new name, and its folders. Only S3 would let it replace one. The stream
+   * is not buffered.
+   */
   public OutputStream create(String location) throws IOException {
     Path local = localPath(location);
     if (local == null) {
-      return fileSystem(location).create(hadoopPath(location), false);
+      FileSystem files = fileSystem(location);
+      org.apache.hadoop.fs.Path path = hadoopPath(location);
+
+      if (!files.hasPathCapability(path, UNCHECKED_CREATE)) {
+        return files.create(path, false);
+      }
+      FSDataOutputStreamBuilder<?, ?> create = files.createFile(path);
+      return create.recursive().opt(UNCHECKED_CREATE, true).build();
     }
     Files.createDirectories(local.getParent());
     return Files.newOutputStream(local, StandardOpenOption.CREATE_NEW);
@@ -104,17 +127,19 @@ public final class Storage implements Serializable {
     }
   }
 
-  private static void readFully(FileChannel channel, long position, ByteBuffer target)
+  private static int read(FileChannel channel, long position, ByteBuffer target)
       throws IOException {
     long shift = position - target.position();
+    int start = target.position();
     int end = target.limit();
     while (target.position() < end) {
       // The JDK reads through native memory of the request's size, which the thread then keeps.
       target.limit(target.position() + Math.min(end - target.position(), LOCAL_REQUEST));
       if (channel.read(target, shift + target.position()) < 0) {
-        throw new EOFException();
+        break;
       }
     }
+    return target.position() - start;
   }
 
   private static org.apache.hadoop.fs.Path hadoopPath(String location) {

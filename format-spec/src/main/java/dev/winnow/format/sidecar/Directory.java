@@ -1,7 +1,6 @@
 package dev.winnow.format.sidecar;
 
 import dev.winnow.format.io.DamagedFileException;
-import dev.winnow.format.io.RandomInput;
 import dev.winnow.format.io.StoredFile;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,7 +28,12 @@ record Directory(Map<String, Entry> entries) {
     return (int) crc.getValue();
   }
 
-  static Directory read(RandomInput input, String location, StoredFile owner) {
+  /** Gives so many bytes from a position. */
+  interface Input {
+    byte[] read(long position, int length);
+  }
+
+  static Directory read(Input input, String location, StoredFile owner) {
     ByteSource header = new ByteSource(input.read(0, HEADER_BYTES), 0);
     if (header.readInt() != MAGIC) {
       throw new DamagedFileException(location, "it does not start like a Winnow sidecar");

@@ -1,9 +1,12 @@
 package dev.winnow.format.sidecar;
 
+import dev.winnow.format.io.ByteRange;
 import dev.winnow.format.io.SharedCache;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 
 /** One part of an open sidecar. Whatever is decoded from it goes through the shared cache. */
 public final class Part {
@@ -45,6 +48,26 @@ public final class Part {
   public <T> T block(int block, Function<byte[], T> decoder, ToLongFunction<T> retainedBytes) {
     return SharedCache.get(
         new BlockKey(entry, block), () -> decoder.apply(read(front(), block)), retainedBytes);
+  }
+
+  /** Says which blocks will be read next, so that a remote store is asked for them at once. */
+  public void expect(Supplier<IntStream> blocks) {
+    if (sidecar.isRemote()) {
+      long[] offsets = front().offsets();
+      List<ByteRange> missing =
+          blocks
+              .get()
+              .distinct()
+              .filter(
+                  block ->
+                      block + 1 < offsets.length
+                          && SharedCache.find(new BlockKey(entry, block)) == null)
+              .mapToObj(block -> new ByteRange(offsets[block], offsets[block + 1]))
+              .toList();
+      if (missing.size() > 1) {
+        sidecar.prefetch(missing);
+      }
+    }
   }
 
   /** Something that is costly to derive from blocks, under a number of the caller's choice. */

@@ -1,11 +1,15 @@
 package dev.winnow.format.sidecar;
 
+import dev.winnow.format.io.ByteRange;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Fetched;
 import dev.winnow.format.io.RandomInput;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  * fault is a {@link DamagedFileException} or an {@code UncheckedIOException}. Not thread-safe.
  */
 public final class Sidecar implements AutoCloseable {
+  /** From a remote store, fewer bytes than this come no sooner. */
+  private static final int LEAST_REMOTE_READ = 64 << 10;
+
+  private static final long MOST_AHEAD = 8 << 20;
+
   private record DirectoryKey(String location, StoredFile owner) {}
 
   private final Storage storage;
@@ -22,6 +31,7 @@ public final class Sidecar implements AutoCloseable {
   private @Nullable Directory directory;
   private byte[] window = new byte[0];
   private long windowStart;
+  private Fetched fetched = Fetched.NOTHING;
   private long bytesRead;
 
   /** The sidecar at a location, which must have been written for this very owner. */
@@ -57,17 +67,10 @@ public final class Sidecar implements AutoCloseable {
 
   /** Verified bytes of a part. A reader that walks through a part gets it in few requests. */
   byte[] read(Directory.Entry part, long position, int length, int checksum) {
-    long windowEnd = windowStart + window.length;
-    if (position < windowStart || position + length > windowEnd) {
-      boolean isWalking = position >= windowStart && position <= windowEnd;
-      long ahead = Math.min(input().worthwhileGap(), part.offset() + part.length() - position);
-      window = input().read(position, isWalking ? (int) Math.max(length, ahead) : length);
-      windowStart = position;
-      bytesRead += window.length;
+    byte[] bytes = fetched.copy(position, length);
+    if (bytes == null) {
+      bytes = throughWindow(position, length, part.offset() + part.length());
     }
-    int start = (int) (position - windowStart);
-    byte[] bytes =
-        length == window.length ? window : Arrays.copyOfRange(window, start, start + length);
     if (Directory.checksum(bytes) != checksum) {
       throw new DamagedFileException(
           location, "the " + length + " bytes at " + position + " fail their checksum");
@@ -75,8 +78,49 @@ public final class Sidecar implements AutoCloseable {
     return bytes;
   }
 
+  private byte[] throughWindow(long position, int length, long partEnd) {
+    long windowEnd = windowStart + window.length;
+    if (position < windowStart || position + length > windowEnd) {
+      boolean isWalking = position >= windowStart && position <= windowEnd;
+      int ahead = isWalking ? input().worthwhileGap() : isRemote() ? LEAST_REMOTE_READ : 0;
+      window = input().read(position, (int) Math.max(length, Math.min(ahead, partEnd - position)));
+      windowStart = position;
+      bytesRead += window.length;
+    }
+    int start = (int) (position - windowStart);
+    return length == window.length ? window : Arrays.copyOfRange(window, start, start + length);
+  }
+
+  boolean isRemote() {
+    return Storage.isRemote(location);
+  }
+
+  /** Reads at once what is about to be asked for piece by piece, as far as a few megabytes go. */
+  void prefetch(List<ByteRange> ranges) {
+    List<ByteRange> wanted = new ArrayList<>();
+    long bytes = 0;
+    for (ByteRange request : Fetched.join(ranges)) {
+      boolean isHere =
+          request.start() >= windowStart && request.end() <= windowStart + window.length;
+      bytes += isHere ? 0 : request.length();
+      if (!isHere && bytes <= MOST_AHEAD) {
+        wanted.add(request);
+      }
+    }
+    fetched = Fetched.read(input(), wanted);
+    bytesRead += fetched.size();
+  }
+
   Directory readDirectory() {
-    return Directory.read(input(), location, owner);
+    if (!isRemote()) {
+      return Directory.read(input()::read, location, owner);
+    }
+    if (windowStart > 0 || window.length == 0) {
+      window = input().readUpTo(0, LEAST_REMOTE_READ);
+      windowStart = 0;
+    }
+    return Directory.read(
+        (position, length) -> throughWindow(position, length, position), location, owner);
   }
 
   private RandomInput input() {
@@ -88,6 +132,7 @@ public final class Sidecar implements AutoCloseable {
 
   @Override
   public void close() {
+    fetched = Fetched.NOTHING;
     if (input != null) {
       input.close();
       input = null;

@@ -25,6 +25,9 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
   /** Equal in two calls only if the file was not made anew between them; null if there is none. */
   public abstract @Nullable Object identity(String location);
 
+  /** Cheaper than {@link #identity} for a file that is probably not there. */
+  public abstract boolean isFile(String location);
+
   public abstract boolean isFolder(String location);
 
   /** Whether it is a symbolic link, which may lead out of a table's folder. */
@@ -39,7 +42,10 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
   /** What a folder holds; nothing if there is no such folder. */
   public abstract List<Entry> list(String folder);
 
-  /** Refuses a store on which {@link #createAtomically} cannot keep its promise. */
+  /**
+   * Refuses a store on which {@link #createAtomically} cannot keep its promise at a location. It
+   * may try a file beside that.
+   */
   public abstract void requireAtomicCreate(String location);
 
   /**

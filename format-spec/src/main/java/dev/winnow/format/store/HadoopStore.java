@@ -3,7 +3,6 @@ package dev.winnow.format.store;
 import dev.winnow.format.io.Storage;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A store behind Hadoop. HDFS never renames onto a file, and S3 can put on a condition. */
 final class HadoopStore extends FileStore {
-  private static final String CONDITIONAL_CREATE = "fs.option.create.conditional.overwrite";
+  private static final int REPLACE_ATTEMPTS = 10;
   private static final Set<String> RENAMING_SCHEMES = Set.of("hdfs", "webhdfs", "swebhdfs");
 
   private final Storage storage;
@@ -37,6 +36,19 @@ final class HadoopStore extends FileStore {
     }
     String tag = file instanceof EtagSource tagged ? tagged.getEtag() : "";
     return Arrays.asList(tag, file.getModificationTime(), file.getLen());
+  }
+
+  /** S3A follows a status call that finds nothing with a listing, but not an open. */
+  @Override
+  public boolean isFile(String location) {
+    try {
+      storage.fileSystem(location).open(new Path(location)).close();
+      return true;
+    } catch (FileNotFoundException e) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot find " + location + ": " + e, e);
+    }
   }
 
   @Override
@@ -59,41 +71,40 @@ final class HadoopStore extends FileStore {
 
   @Override
   public byte @Nullable [] read(String location) {
-    try (InputStream file = storage.fileSystem(location).open(new Path(location))) {
-      return file.readAllBytes();
+    try {
+      return storage.download(location);
     } catch (FileNotFoundException e) {
       return null;
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + location, e);
+      throw new UncheckedIOException("Cannot read " + location + ": " + e, e);
     }
   }
 
   @Override
   public List<Entry> list(String folder) {
-    if (!isFolder(folder)) {
+    try {
+      FileSystem files = storage.fileSystem(folder);
+      Path path = files.makeQualified(new Path(folder));
+      // A file lists as itself.
+      return Arrays.stream(files.listStatus(path))
+          .filter(entry -> entry.getPath().depth() > path.depth())
+          .map(entry -> new Entry(entry.getPath().getName(), entry.isDirectory()))
+          .toList();
+    } catch (FileNotFoundException e) {
       return List.of();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot list " + folder + ": " + e, e);
     }
-    return Arrays.stream(
-            attempt("list", folder, () -> storage.fileSystem(folder).listStatus(new Path(folder))))
-        .map(entry -> new Entry(entry.getPath().getName(), entry.isDirectory()))
-        .toList();
   }
 
   @Override
   public void requireAtomicCreate(String location) {
-    if (!renames(location)
-        && !attempt(
-            "examine",
-            location,
-            () ->
-                storage
-                    .fileSystem(location)
-                    .hasPathCapability(new Path(location), CONDITIONAL_CREATE))) {
-      throw new UnsupportedOperationException(
-          "Cannot write to "
-              + location
-              + ": this store cannot create a file atomically, so racing writers could lose commits."
-              + " Keep the table on a local disk, on HDFS, or on s3a:// with fs.s3a.create.conditional.enabled=true");
+    try {
+      if (!renames(location)) {
+        ConditionalPut.require(storage.fileSystem(location), location);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write to " + location + ": " + e, e);
     }
   }
 
@@ -112,14 +123,7 @@ final class HadoopStore extends FileStore {
 
   private boolean rename(String location, byte[] content) throws IOException {
     FileSystem files = storage.fileSystem(location);
-    Path temporary = new Path(temporaryBeside(location));
-    try (FSDataOutputStream file = files.create(temporary, false)) {
-      file.write(content);
-      file.hsync();
-    } catch (IOException e) {
-      files.delete(temporary, false);
-      throw new NotCreatedException(location, e);
-    }
+    Path temporary = writeTemporary(location, content);
     if (files.rename(temporary, new Path(location))) {
       return true;
     }
@@ -127,23 +131,52 @@ final class HadoopStore extends FileStore {
     return false;
   }
 
-  /** A lost race is an exception here, because it may be the store's retry of our own request. */
   private boolean put(String location, byte[] content) throws IOException {
-    FSDataOutputStreamBuilder<?, ?> create =
-        storage.fileSystem(location).createFile(new Path(location));
-    try (OutputStream file = create.recursive().must(CONDITIONAL_CREATE, true).build()) {
-      file.write(content);
-    }
+    ConditionalPut.put(storage.fileSystem(location), location, content);
     return true;
   }
 
   @Override
   public void overwrite(String location, byte[] content) {
-    try (OutputStream file = storage.fileSystem(location).create(new Path(location), true)) {
-      file.write(content);
+    try {
+      if (renames(location)) {
+        replace(location, content);
+      } else {
+        FSDataOutputStreamBuilder<?, ?> create =
+            storage.fileSystem(location).createFile(new Path(location));
+        try (OutputStream file = create.recursive().opt(Storage.UNCHECKED_CREATE, true).build()) {
+          file.write(content);
+        }
+      }
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write " + location, e);
+      throw new UncheckedIOException("Cannot write " + location + ": " + e, e);
     }
+  }
+
+  /** HDFS lets one writer at a time hold a name, and stalls who reads a file that is rewritten. */
+  private void replace(String location, byte[] content) throws IOException {
+    FileSystem files = storage.fileSystem(location);
+    Path temporary = writeTemporary(location, content);
+    for (int attempt = 0; attempt < REPLACE_ATTEMPTS; attempt++) {
+      files.delete(new Path(location), false);
+      if (files.rename(temporary, new Path(location))) {
+        return;
+      }
+    }
+    files.delete(temporary, false);
+    throw new IOException("other writers keep replacing it");
+  }
+
+  private Path writeTemporary(String location, byte[] content) throws IOException {
+    Path temporary = new Path(temporaryBeside(location));
+    try (FSDataOutputStream file = storage.fileSystem(location).create(temporary, false)) {
+      file.write(content);
+      file.hsync();
+    } catch (IOException e) {
+      storage.fileSystem(location).delete(temporary, false);
+      throw new NotCreatedException(location, e);
+    }
+    return temporary;
   }
 
   /** A closed file is already replicated. */
@@ -174,7 +207,7 @@ final class HadoopStore extends FileStore {
     } catch (FileNotFoundException e) {
       return null;
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot find " + location, e);
+      throw new UncheckedIOException("Cannot find " + location + ": " + e, e);
     }
   }
 }

@@ -40,6 +40,11 @@ final class LocalStore extends FileStore {
   }
 
   @Override
+  public boolean isFile(String location) {
+    return path(location).toFile().isFile();
+  }
+
+  @Override
   public boolean isFolder(String location) {
     return Files.isDirectory(path(location));
   }

@@ -21,24 +21,36 @@ final class PublishedTable extends StoredTable {
   @Override
   public @Nullable TableVersion find() {
     Head known = head;
-    if (known != null && known.file().equals(log.newest(known.file()))) {
+    VersionLog.Version newest = log.newestToRead(known == null ? null : known.file());
+    if (known != null && known.file().equals(newest)) {
       return known.version();
     }
-    Head loaded = reload();
+    Head loaded = reload(known, newest);
     return loaded == null ? null : loaded.version();
   }
 
   @Override
   public boolean exists() {
     Head known = head;
-    return log.newest(known == null ? null : known.file()) != null;
+    return log.newestToRead(known == null ? null : known.file()) != null;
   }
 
-  /** Under a lock, so that each version is parsed once and the head never moves back. */
-  private synchronized @Nullable Head reload() {
-    while (true) {
+  private @Nullable Head reload() {
+    Head known = head;
+    return reload(known, log.newest(known == null ? null : known.file()));
+  }
+
+  /**
+   * Under a lock, so that each version is parsed once and the head never moves back.
+   *
+   * @param seen the newest version that the caller found, while the head was the other argument
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private synchronized @Nullable Head reload(
+      @Nullable Head before, VersionLog.@Nullable Version seen) {
+    for (boolean isSeen = head == before; ; isSeen = false) {
       Head known = head;
-      VersionLog.Version newest = log.newest(known == null ? null : known.file());
+      VersionLog.Version newest = isSeen ? seen : log.newest(known == null ? null : known.file());
       if (newest == null) {
         head = null;
         return null;

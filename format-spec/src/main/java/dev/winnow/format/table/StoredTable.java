@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class StoredTable permits PublishedTable, DraftTable {
 
+  private static final Pattern LOGIN = Pattern.compile("\\w+://[^/:]*:[^/]*@");
+
   private final Storage storage;
   private final String location;
 
@@ -30,6 +33,10 @@ public abstract sealed class StoredTable permits PublishedTable, DraftTable {
 
   /** The table at an absolute location, which need not exist yet. Reads nothing. */
   public static StoredTable open(Storage storage, String location) {
+    if (LOGIN.matcher(location).lookingAt()) {
+      throw new IllegalArgumentException(
+          "A table's location is stored in its metadata, so it cannot hold a key and a secret; give them as Hadoop settings, such as fs.s3a.access.key and fs.s3a.secret.key");
+    }
     return new PublishedTable(storage, location.replaceFirst("/+$", ""));
   }
 

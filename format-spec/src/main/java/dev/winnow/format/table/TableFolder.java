@@ -28,7 +28,7 @@ public final class TableFolder {
   }
 
   void claim() {
-    files.requireAtomicCreate(location);
+
     boolean isFile = files.identity(location) != null && !files.isFolder(location);
     // A racing creator's claim is its first file, so it must be looked for last.
     if ((isFile || files.holdsFiles(location)) && !isClaimed()) {
@@ -43,6 +43,12 @@ public final class TableFolder {
       if (!isClaimed()) {
         throw new UncheckedIOException("Cannot create a table at " + location + ": " + e, e);
       }
+    }
+    try {
+      files.requireAtomicCreate(claim);
+    } catch (UnsupportedOperationException e) {
+      releaseIfUnused();
+      throw e;
     }
   }
 

@@ -1,14 +1,21 @@
 package dev.winnow.format.table;
 
+import static dev.winnow.format.table.MetadataFile.GZIP;
+import static dev.winnow.format.table.MetadataFile.PLAIN;
+
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Overlap;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.store.NotCreatedException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -41,10 +48,12 @@ final class VersionLog {
 
   private final FileStore files;
   private final String folder;
+  private final boolean isRemote;
 
   VersionLog(FileStore files, String tableLocation) {
     this.files = files;
     this.folder = tableLocation + "/metadata";
+    this.isRemote = Storage.isRemote(tableLocation);
   }
 
   /**
@@ -70,9 +79,52 @@ final class VersionLog {
     int highest = highestListed();
     // A hint is written after its version, and DROP TABLE deletes it first.
     if (hint > highest && (hint == highest + 1 || highest == 0) && hint == hint()) {
-      return new Version(hint, locationOf(hint), LOST);
+      return new Version(hint, location(hint, GZIP), LOST);
     }
     return find(highest);
+  }
+
+  /** As {@link #newest}, for a reader: one round trip to a remote store if nothing has changed. */
+  @Nullable Version newestToRead(@Nullable Version known) {
+    if (!isRemote) {
+      return newest(known);
+    }
+    int number = known == null ? hint() : known.number();
+    for (int round = 0; round < 2 && number > 0; round++) {
+      Glance glance =
+          glance(
+              number,
+              known != null && known.number() == number
+                  ? known.location()
+                  : location(number, GZIP));
+      if (glance.newest() != null) {
+        return glance.newest();
+      }
+      number = Math.max(glance.hint(), number + 1);
+    }
+    return newest(known);
+  }
+
+  /** The hint, and the version that was asked about if it is the newest. */
+  private record Glance(@Nullable Version newest, int hint) {}
+
+  /**
+   * Asks at once for a version and for its successor. The answers come in no order, so a clean-up
+   * could delete both between them; but then later commits have long moved the hint on.
+   */
+  private Glance glance(int number, String location) {
+    List<Supplier<@Nullable Object>> questions =
+        List.of(
+            () -> files.identity(location),
+            this::hint,
+            () -> files.isFile(location(number + 1, GZIP)),
+            () -> files.isFile(location(number + 1, PLAIN)));
+    List<@Nullable Object> answers = Overlap.map(true, questions, Supplier::get);
+    Object identity = answers.get(0);
+    int hint = (int) Objects.requireNonNull(answers.get(1));
+    boolean isNewest = hint == number && !answers.contains(true);
+    return new Glance(
+        identity != null && isNewest ? new Version(number, location, identity) : null, hint);
   }
 
   /** Null if the file was deleted meanwhile. */
@@ -96,10 +148,12 @@ final class VersionLog {
    */
   void append(@Nullable Version base, TableMetadata metadata) {
     int number = base == null ? 1 : base.number() + 1;
-    String location = locationOf(number);
+
+    String location = location(number, GZIP);
+
     files.requireAtomicCreate(location);
     // Encoding is the dearest step. The hint also shows a base that a missing version has cut off.
-    if (!Objects.equals(base, newest(null))
+    if (!Objects.equals(base, newestToRead(null))
         || !create(location, MetadataFile.encode(location, metadata))) {
       throw new CommitFailedException("Another writer committed %s first", location);
     }
@@ -217,27 +271,31 @@ final class VersionLog {
   }
 
   private @Nullable Version find(int number) {
-    if (number > 0) {
-      for (String suffix : List.of(MetadataFile.GZIP, MetadataFile.PLAIN)) {
-        String location = folder + "/v" + number + suffix;
-        Object identity = files.identity(location);
-        if (identity != null) {
-          return new Version(number, location, identity);
-        }
-      }
+
+    if (number <= 0) {
+      return null;
     }
-    return null;
+    List<String> names = List.of(location(number, GZIP), location(number, PLAIN));
+    int found = Overlap.map(isRemote, names, files::isFile).indexOf(true);
+    Object identity = found < 0 ? null : files.identity(names.get(found));
+    return identity == null ? null : new Version(number, names.get(found), identity);
+  }
+
+  private String location(int number, String suffix) {
+    return folder + "/v" + number + suffix;
   }
 
   /** 0 if the hint is missing or unreadable. */
   private int hint() {
-    byte[] stored = files.read(hintLocation());
+    byte[] stored;
+    try {
+      stored = files.read(hintLocation());
+    } catch (UncheckedIOException e) {
+      // It may have been replaced while it was read. A store that is down fails the next call too.
+      return 0;
+    }
     String text = stored == null ? "" : new String(stored, StandardCharsets.US_ASCII).strip();
     return text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
-  }
-
-  private String locationOf(int number) {
-    return folder + "/v" + number + MetadataFile.GZIP;
   }
 
   private String hintLocation() {

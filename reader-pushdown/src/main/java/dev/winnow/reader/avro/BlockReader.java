@@ -3,14 +3,20 @@ package dev.winnow.reader.avro;
 import dev.winnow.format.avro.AvroInput;
 import dev.winnow.format.avro.BlockTable;
 import dev.winnow.format.avro.RowFileHeader;
+import dev.winnow.format.io.ByteRange;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Fetched;
 import dev.winnow.format.io.RandomInput;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.reader.query.ReadAhead;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Fetches, checks and expands the blocks of one row file, which is opened on first use. */
 final class BlockReader {
@@ -24,6 +30,7 @@ final class BlockReader {
   private final BitSet expanded = new BitSet(0);
   private @Nullable RowFileHeader header;
   private @Nullable RandomInput input;
+  private Fetched ahead = Fetched.NOTHING;
   private byte[] fetched = new byte[0];
   private long fetchedStart;
   private long fetchedEnd;
@@ -81,10 +88,44 @@ final class BlockReader {
     return new AvroInput(rows, 0);
   }
 
+  ReadAhead planAhead(RoaringBitmap wanted, int firstRow, long limit) {
+    BlockTable blocks = header().blocks();
+    List<ByteRange> ranges = new ArrayList<>();
+    long bytes = 0;
+    long row = firstRow;
+    while (row >= 0 && bytes < limit) {
+      int block = blocks.blockOf((int) row);
+      ByteRange range = new ByteRange(blocks.offset(block), blocks.offset(block + 1));
+      bytes +=
+          ReadAhead.cost(
+              ranges.isEmpty() ? range.start() : ranges.get(ranges.size() - 1).end(), range);
+      ranges.add(range);
+      row = wanted.nextValue(blocks.firstRow(block + 1));
+    }
+    int endRow = row < 0 ? Integer.MAX_VALUE : (int) row;
+    if (ranges.stream().allMatch(range -> ahead.find(range.start(), range.end()) != null)) {
+      return new ReadAhead(0, endRow, () -> {});
+    }
+    return new ReadAhead(
+        bytes,
+        endRow,
+        () -> {
+          ahead = Fetched.read(input(), ranges);
+          bytesRead += ahead.size();
+        });
+  }
+
   /** Takes the next blocks along in the same request, while they lie near each other. */
   private void fetch(BlockTable blocks, int[] wanted, int index) {
     long start = blocks.offset(wanted[index]);
     long end = blocks.offset(wanted[index] + 1);
+    byte[] early = ahead.copy(start, (int) (end - start));
+    if (early != null) {
+      fetched = early;
+      fetchedStart = start;
+      fetchedEnd = end;
+      return;
+    }
     for (int i = index + 1;
         i < wanted.length
             && blocks.offset(wanted[i]) - end <= input().worthwhileGap()

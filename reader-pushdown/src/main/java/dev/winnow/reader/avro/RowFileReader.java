@@ -8,9 +8,11 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
+import dev.winnow.reader.query.ReadAhead;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * One row file, for one thread. It keeps the rows that it read last, so further columns of the same
@@ -77,6 +79,11 @@ public final class RowFileReader implements AutoCloseable {
   /** How many leading rows, at least one, can be kept at once. */
   public int fit(int[] rows, int count) {
     return RowWindow.endOfFitting(blocks.header().blocks(), rows, 0, count);
+  }
+
+  /** Plans to fetch about so many bytes of blocks, for the rows from one of them on. */
+  public ReadAhead planAhead(RoaringBitmap rows, int firstRow, long limit) {
+    return blocks.planAhead(rows, firstRow, limit);
   }
 
   public long bytesRead() {

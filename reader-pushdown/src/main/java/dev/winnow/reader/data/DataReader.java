@@ -10,11 +10,14 @@ import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.avro.RowFileReader;
 import dev.winnow.reader.parquet.ColumnReader;
 import dev.winnow.reader.parquet.DataFileReader;
+import dev.winnow.reader.query.ReadAhead;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,6 +75,38 @@ public final class DataReader implements AutoCloseable {
       fitting = reader(column).fit(rows, fitting);
     }
     return fitting;
+  }
+
+  /**
+   * Fetches, side by side, about so many bytes of what these columns need for the rows from one of
+   * them on.
+   *
+   * @param permit is asked whether so many bytes may be held
+   * @return the row before which all are served: the first one, if it was not permitted
+   */
+  public int fetchAhead(
+      List<Term.Column> wanted,
+      RoaringBitmap rows,
+      int firstRow,
+      long limit,
+      LongPredicate permit) {
+    if (rowFile != null && !isSidecarLost) {
+      try {
+        return fetch(rowFile.planAhead(rows, firstRow, limit), firstRow, permit);
+      } catch (DamagedFileException | UncheckedIOException e) {
+        giveUpSidecar(e);
+      }
+    }
+    List<ColumnReader> readers = wanted.stream().map(this::reader).toList();
+    return fetch(parquet.planAhead(readers, rows, firstRow, limit), firstRow, permit);
+  }
+
+  private static int fetch(ReadAhead plan, int firstRow, LongPredicate permit) {
+    if (!permit.test(plan.bytes())) {
+      return firstRow;
+    }
+    plan.fetch().run();
+    return plan.endRow();
   }
 
   private ColumnReader reader(Term.Column column) {

@@ -9,7 +9,6 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.prune.Granules;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -30,11 +29,11 @@ public final class RowStorage {
     if (rows.isEmpty()) {
       return 0;
     }
-    Map<Integer, Long> sizes = file.data().columnSizes();
+
     long rowBytes =
         Math.max(
             TYPICAL_COMPRESSION * file.stored().size() / file.stored().rowCount(),
-            LEAST_BYTES_A_VALUE * (sizes == null ? 1L : sizes.size()));
+            LEAST_BYTES_A_VALUE * Math.max(1L, file.metrics().count()));
     int blockRows = (int) Math.max(1, BlockTable.BLOCK_BYTES / Math.max(1, rowBytes));
     long blocks =
         rows.getCardinality() <= MAX_LOOKUP_ROWS

@@ -5,6 +5,7 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.data.DataReader;
+import dev.winnow.reader.query.ReadAhead;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -32,11 +33,18 @@ public record RowFetcher(Storage storage, List<Term.Column> columns) {
       return;
     }
     try (DataReader data = new DataReader(storage, file, rowSidecar)) {
+      int fetchedEnd = Storage.isRemote(file.location()) ? 0 : Integer.MAX_VALUE;
       int[] buffer = new int[Math.min(BATCH_ROWS, rows.getCardinality())];
       for (BatchIterator positions = rows.getBatchIterator(); positions.hasNext(); ) {
         int count = positions.nextBatch(buffer);
         for (int start = 0; start < count; ) {
-          int[] batch = fitting(data, Arrays.copyOfRange(buffer, start, count));
+          if (buffer[start] >= fetchedEnd) {
+            fetchedEnd =
+                data.fetchAhead(columns, rows, buffer[start], ReadAhead.WINDOW, bytes -> true);
+          }
+          int found = Arrays.binarySearch(buffer, start, count, fetchedEnd);
+          int[] batch =
+              fitting(data, Arrays.copyOfRange(buffer, start, found >= 0 ? found : -found - 1));
           List<Vector> vectors = new ArrayList<>(columns.size());
           columns.forEach(column -> vectors.add(data.read(column, batch, batch.length)));
           consumer.accept(batch, vectors);

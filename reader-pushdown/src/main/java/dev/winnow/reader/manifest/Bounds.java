@@ -18,6 +18,22 @@ public record Bounds(
     return new Bounds(value, value, value == null, value != null);
   }
 
+  /** What is certain of the values of two files together. */
+  Bounds union(Bounds other) {
+    boolean nulls = mayHoldNull || other.mayHoldNull;
+    if (!mayHoldValue || !other.mayHoldValue) {
+      Bounds valued = mayHoldValue ? this : other;
+      return new Bounds(valued.low, valued.high, nulls, valued.mayHoldValue);
+    }
+    return new Bounds(
+        low == null || other.low == null ? null : low.compareTo(other.low) < 0 ? low : other.low,
+        high == null || other.high == null
+            ? null
+            : high.compareTo(other.high) > 0 ? high : other.high,
+        nulls,
+        true);
+  }
+
   /** Whether some row may hold a member of the set. */
   public boolean overlap(ValueSet values) {
     return (mayHoldNull && values.hasNull()) || (mayHoldValue && values.overlaps(low, high));

@@ -8,7 +8,7 @@ import dev.winnow.format.value.IcebergValues;
 import dev.winnow.format.value.SortableDouble;
 import dev.winnow.format.value.Value;
 import java.nio.ByteBuffer;
-import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionField;
@@ -20,11 +20,13 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * A live data file of a snapshot.
  *
+ * @param data without its metrics, if it comes from a manifest
  * @param name absent for a file that another engine wrote
  * @param deletes its deletion vector
  */
 public record FileEntry(
     DataFile data,
+    ColumnMetrics metrics,
     PartitionSpec spec,
     StoredFile stored,
     @Nullable DataFileName name,
@@ -36,7 +38,17 @@ public record FileEntry(
     StoredFile stored =
         new StoredFile(
             data.location(), data.fileSizeInBytes(), Math.toIntExact(data.recordCount()));
-    return new FileEntry(data, spec, stored, DataFileName.parse(data.location()), deletes);
+    return new FileEntry(
+        data, new ColumnMetrics(data), spec, stored, DataFileName.parse(data.location()), deletes);
+  }
+
+  /** The same in little memory, for a file that is committed. */
+  FileEntry compact() {
+    return new FileEntry(data.copyWithoutStats(), metrics, spec, stored, name, deletes);
+  }
+
+  FileEntry with(PartitionSpec current, @Nullable DeleteFile vector) {
+    return new FileEntry(data, metrics, current, stored, name, vector);
   }
 
   public long deletedRows() {
@@ -53,12 +65,12 @@ public record FileEntry(
     if (RowColumn.of(column) != null) {
       return 0L;
     }
-    return column.type().isPrimitiveType() ? lookUp(data.nullValueCounts(), column) : null;
+    return column.type().isPrimitiveType() ? metrics.of(column.fieldId()).nulls() : null;
   }
 
   /** The compressed size of a leaf column, or 0 if the manifest does not say. */
   public long columnSize(int fieldId) {
-    return data.columnSizes() == null ? 0 : data.columnSizes().getOrDefault(fieldId, 0L);
+    return Objects.requireNonNullElse(metrics.of(fieldId).size(), 0L);
   }
 
   /** The column's bounds in this file. */
@@ -82,14 +94,15 @@ public record FileEntry(
         }
       }
     }
-    Long nulls = nullCount(column);
+    ColumnMetrics.Column known = metrics.of(column.fieldId());
+    Long nulls = known.nulls();
     Bounds recorded =
         new Bounds(
-            limit(data.lowerBounds(), column),
-            limit(data.upperBounds(), column),
+            limit(known.lower(), type),
+            limit(known.upper(), type),
             nulls == null || nulls > 0,
             nulls == null || nulls < data.recordCount());
-    return isFloat ? withNanAndZeros(recorded, lookUp(data.nanValueCounts(), column)) : recorded;
+    return isFloat ? withNanAndZeros(recorded, known.nans()) : recorded;
   }
 
   /** Iceberg's bounds leave NaN out, and not every writer tells the two zeros apart. */
@@ -109,13 +122,7 @@ public record FileEntry(
         isLowKnown ? low : null, high, recorded.mayHoldNull(), recorded.mayHoldValue());
   }
 
-  private static @Nullable Value limit(
-      @Nullable Map<Integer, ByteBuffer> limits, Term.Column column) {
-    ByteBuffer bytes = lookUp(limits, column);
-    return bytes == null ? null : IcebergValues.fromBound(column.type(), bytes);
-  }
-
-  private static <V> @Nullable V lookUp(@Nullable Map<Integer, V> metrics, Term.Column column) {
-    return metrics == null ? null : metrics.get(column.fieldId());
+  private static @Nullable Value limit(@Nullable ByteBuffer bound, Type type) {
+    return bound == null ? null : IcebergValues.fromBound(type, bound);
   }
 }

@@ -1,19 +1,22 @@
 package dev.winnow.reader.manifest;
 
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.SharedCache;
-import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
@@ -26,79 +29,106 @@ import org.apache.iceberg.types.Types;
 
 /** Lists the data files of a snapshot, each with its deletion vector. */
 public final class LiveFiles {
-  private static final int BYTES_OF_A_FILE = 600;
-  private static final int BYTES_OF_A_COLUMN = 400;
+  private static final int BYTES_OF_A_VECTOR = 900;
+  private static final int BYTES_OF_A_MAP_ENTRY = 48;
 
   /** Partition values are read in the types of their columns, which may have been widened since. */
-  private record SnapshotKey(String manifestList, List<Types.StructType> partitionTypes) {}
-
   private record ManifestKey(String location, Types.StructType partitionType) {}
 
-  private LiveFiles() {}
+  private record DeletesKey(List<ManifestKey> manifests) {}
+
+  private final TableVersion table;
+  private final Map<Integer, PartitionSpec> specs;
+
+  private LiveFiles(TableVersion table) {
+    this.table = table;
+    this.specs = table.specs();
+  }
 
   /** The files of the version's snapshot, oldest manifest first. */
-  public static List<FileEntry> of(TableVersion table) {
+  public static FileList of(TableVersion table) {
     Snapshot snapshot = table.snapshot();
     if (snapshot == null) {
-      return List.of();
+      return new FileList(List.of(), Map.of(), Map.of());
     }
-    Map<Integer, PartitionSpec> specs = table.specs();
-    return SharedCache.get(
-        new SnapshotKey(
-            snapshot.manifestListLocation(),
-            specs.values().stream().map(PartitionSpec::partitionType).toList()),
-        () -> list(table, snapshot, specs),
-        files -> files.stream().mapToLong(file -> heapBytes(file.data())).sum());
+    LiveFiles files = new LiveFiles(table);
+    List<ManifestFile> data = new ArrayList<>(snapshot.dataManifests(table.io()));
+    Collections.reverse(data);
+    List<ManifestFile> deletes = snapshot.deleteManifests(table.io());
+    return new FileList(
+        files.cached(data, files::readData, Manifest::heapBytes),
+        SharedCache.get(
+            new DeletesKey(deletes.stream().map(files::key).toList()),
+            () -> files.byDataFile(deletes),
+            vectors -> (long) BYTES_OF_A_MAP_ENTRY * vectors.size()),
+        files.specs);
   }
 
-  private static List<FileEntry> list(
-      TableVersion table, Snapshot snapshot, Map<Integer, PartitionSpec> specs) {
-    Map<String, DeleteFile> deletes = new HashMap<>();
-    for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
-      PartitionSpec spec = Objects.requireNonNull(specs.get(manifest.partitionSpecId()));
-      for (DeleteFile file :
-          read(
-              manifest,
-              spec,
-              () -> ManifestFiles.readDeleteManifest(manifest, table.io(), specs))) {
-        if (file.content() == FileContent.EQUALITY_DELETES) {
-          throw unreadable(file, "holds equality deletes");
-        }
-        if (file.format() != FileFormat.PUFFIN) {
-          throw unreadable(file, "holds position deletes that are not a deletion vector");
-        }
-        deletes.put(file.referencedDataFile(), file);
-      }
-    }
-    List<FileEntry> entries = new ArrayList<>();
-    List<ManifestFile> newestFirst = snapshot.dataManifests(table.io());
-    for (int i = newestFirst.size() - 1; i >= 0; i--) {
-      ManifestFile manifest = newestFirst.get(i);
-      PartitionSpec spec = Objects.requireNonNull(specs.get(manifest.partitionSpecId()));
-      for (DataFile file :
-          read(manifest, spec, () -> ManifestFiles.read(manifest, table.io(), specs))) {
-        if (file.format() != FileFormat.PARQUET && DataFileName.parse(file.location()) == null) {
-          throw unreadable(file, "is another engine's " + file.format() + " file, not Parquet");
-        }
-        entries.add(FileEntry.of(file, spec, deletes.get(file.location())));
-      }
-    }
-    return List.copyOf(entries);
+  /** Manifests that are not cached are read side by side. */
+  private <T> List<T> cached(
+      List<ManifestFile> manifests, Function<ManifestFile, T> reader, ToLongFunction<T> heapBytes) {
+    boolean waits =
+        Storage.isRemote(table.location())
+            && manifests.stream()
+                    .filter(manifest -> SharedCache.find(key(manifest)) == null)
+                    .count()
+                > 1;
+    return Overlap.map(
+        waits,
+        manifests,
+        manifest -> SharedCache.get(key(manifest), () -> reader.apply(manifest), heapBytes));
   }
 
-  private static <F extends ContentFile<F>> List<F> read(
-      ManifestFile manifest, PartitionSpec spec, Supplier<ManifestReader<F>> opener) {
-    return SharedCache.get(
-        new ManifestKey(manifest.path(), spec.partitionType()),
-        () -> readWhole(manifest, opener),
-        files -> files.stream().mapToLong(LiveFiles::heapBytes).sum());
+  private ManifestKey key(ManifestFile manifest) {
+    return new ManifestKey(manifest.path(), spec(manifest).partitionType());
   }
 
-  private static <F extends ContentFile<F>> List<F> readWhole(
-      ManifestFile manifest, Supplier<ManifestReader<F>> opener) {
-    List<F> files = new ArrayList<>();
+  private PartitionSpec spec(ManifestFile manifest) {
+    return Objects.requireNonNull(specs.get(manifest.partitionSpecId()));
+  }
+
+  private Manifest readData(ManifestFile manifest) {
+    return Manifest.of(
+        readWhole(
+            manifest,
+            () -> ManifestFiles.read(manifest, table.io(), specs),
+            file -> {
+              FileEntry entry = FileEntry.of(file, spec(manifest), null);
+              if (file.format() != FileFormat.PARQUET && entry.name() == null) {
+                throw unreadable(
+                    file, "is another engine's " + file.format() + " file, not Parquet");
+              }
+              return entry.compact();
+            }));
+  }
+
+  private Map<String, DeleteFile> byDataFile(List<ManifestFile> manifests) {
+    Map<String, DeleteFile> vectors = new HashMap<>();
+    cached(manifests, this::readDeletes, files -> (long) BYTES_OF_A_VECTOR * files.size())
+        .forEach(files -> files.forEach(file -> vectors.put(file.referencedDataFile(), file)));
+    return vectors;
+  }
+
+  private List<DeleteFile> readDeletes(ManifestFile manifest) {
+    return readWhole(
+        manifest,
+        () -> ManifestFiles.readDeleteManifest(manifest, table.io(), specs),
+        file -> {
+          if (file.content() == FileContent.EQUALITY_DELETES) {
+            throw unreadable(file, "holds equality deletes");
+          }
+          if (file.format() != FileFormat.PUFFIN) {
+            throw unreadable(file, "holds position deletes that are not a deletion vector");
+          }
+          return file;
+        });
+  }
+
+  private static <F extends ContentFile<F>, T> List<T> readWhole(
+      ManifestFile manifest, Supplier<ManifestReader<F>> opener, Function<F, T> keep) {
+    List<T> files = new ArrayList<>();
     try (ManifestReader<F> reader = opener.get()) {
-      reader.forEach(files::add);
+      reader.forEach(file -> files.add(keep.apply(file)));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + manifest.path(), e);
     }
@@ -109,11 +139,6 @@ public final class LiveFiles {
           manifest.path(), "it holds " + files.size() + " of its " + listed + " files");
     }
     return files;
-  }
-
-  private static long heapBytes(ContentFile<?> file) {
-    int columns = file.valueCounts() == null ? 0 : file.valueCounts().size();
-    return BYTES_OF_A_FILE + (long) BYTES_OF_A_COLUMN * columns;
   }
 
   private static UnsupportedOperationException unreadable(ContentFile<?> file, String reason) {

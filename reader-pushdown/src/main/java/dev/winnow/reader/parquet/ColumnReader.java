@@ -52,6 +52,10 @@ public final class ColumnReader {
     return fitting;
   }
 
+  List<LeafReader> leaves() {
+    return leaves;
+  }
+
   private Vector assemble(int[] rows, int count) throws IOException {
     List<Vector> values = new ArrayList<>(leaves.size());
     for (LeafReader leaf : leaves) {

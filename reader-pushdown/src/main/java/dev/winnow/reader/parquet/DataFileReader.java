@@ -3,7 +3,10 @@ package dev.winnow.reader.parquet;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.reader.query.ReadAhead;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** One data file, for one thread. It is opened only when something is not in the cache. */
 public final class DataFileReader implements AutoCloseable {
@@ -27,6 +30,13 @@ public final class DataFileReader implements AutoCloseable {
       footer = Footer.of(input);
     }
     return new ColumnBinder(input, footer).bind(column);
+  }
+
+  /** Plans to fetch about so many bytes of these columns, for the rows from one of them on. */
+  public ReadAhead planAhead(
+      List<ColumnReader> columns, RoaringBitmap rows, int firstRow, long limit) {
+    List<LeafReader> leaves = columns.stream().flatMap(column -> column.leaves().stream()).toList();
+    return PageSchedule.plan(input, leaves, rows, firstRow, limit);
   }
 
   public long bytesRead() {

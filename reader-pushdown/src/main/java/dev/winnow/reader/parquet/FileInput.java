@@ -1,11 +1,14 @@
 package dev.winnow.reader.parquet;
 
+import dev.winnow.format.io.ByteRange;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Fetched;
 import dev.winnow.format.io.RandomInput;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of a data file: opened on first use, counted, and named in every error. */
@@ -22,6 +25,7 @@ final class FileInput {
   private @Nullable RandomInput input;
   private byte @Nullable [] tail;
   private @Nullable RuntimeException storageFailure;
+  private Fetched nearEnd = Fetched.NOTHING;
   private long bytesRead;
 
   FileInput(Storage storage, StoredFile file) {
@@ -60,16 +64,34 @@ final class FileInput {
 
   /** Where requests are dear, one serves the footer and the page tables of all columns. */
   byte[] readNearEnd(long position, int length) {
-    int tailLength = (int) Math.min(file.size(), Math.min(TAIL_LIMIT, worthwhileGap() / 2));
-    long tailStart = file.size() - tailLength;
+    long tailStart = tailStart();
     if (position < tailStart) {
-      return read(position, length);
+      byte[] expected = nearEnd.copy(position, length);
+      return expected != null ? expected : read(position, length);
     }
     if (tail == null) {
-      tail = read(tailStart, tailLength);
+      tail = read(tailStart, (int) (file.size() - tailStart));
     }
     int start = (int) (position - tailStart);
     return Arrays.copyOfRange(tail, start, start + length);
+  }
+
+  private long tailStart() {
+    return Math.max(0, file.size() - Math.min(TAIL_LIMIT, worthwhileGap() / 2));
+  }
+
+  /** Fetches at once the page tables that the tail of a wide file leaves out. */
+  void expectNearEnd(List<ByteRange> ranges) {
+    nearEnd = fetch(ranges.stream().filter(range -> range.start() < tailStart()).toList());
+  }
+
+  Fetched fetch(List<ByteRange> ranges) {
+    if (ranges.isEmpty()) {
+      return Fetched.NOTHING;
+    }
+    Fetched fetched = Fetched.read(opened(), ranges);
+    bytesRead += fetched.size();
+    return fetched;
   }
 
   /** Reports a decoder's failure as damage. Failures of storage stay what they are. */

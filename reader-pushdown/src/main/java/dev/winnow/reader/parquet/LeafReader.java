@@ -1,5 +1,7 @@
 package dev.winnow.reader.parquet;
 
+import dev.winnow.format.io.ByteRange;
+import dev.winnow.format.io.Fetched;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.value.ValueKind;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +73,32 @@ final class LeafReader {
       pages = PageTable.of(input, leaf, chunks);
     }
     return pages;
+  }
+
+  Stream<ByteRange> missingPageTables() {
+    return pages != null ? Stream.empty() : PageTable.missing(input, leaf, chunks);
+  }
+
+  /** The pages with their dictionaries, or nothing if all of them are at hand. */
+  List<ByteRange> rangesToFetch(List<Page> wanted) {
+    Stream<Page> dictionaries =
+        wanted.stream()
+            .flatMap(page -> Stream.ofNullable(page.form().dictionary()))
+            .distinct()
+            .filter(page -> !isSame(page, dictionaryPage) && SharedCache.find(keyOf(page)) == null);
+    List<Page> needed =
+        Stream.concat(dictionaries, wanted.stream().filter(page -> !isSame(page, loaded))).toList();
+    return needed.stream().allMatch(fetcher::hasFetched)
+        ? List.of()
+        : needed.stream().map(page -> new ByteRange(page.offset(), page.end())).toList();
+  }
+
+  void hold(Fetched fetched) {
+    fetcher.hold(fetched);
+  }
+
+  private DictionaryKey keyOf(Page page) {
+    return new DictionaryKey(input.file(), page.offset(), type);
   }
 
   /** In a foreign file the encoding may change from page to page; each stretch makes a piece. */
@@ -137,9 +166,7 @@ final class LeafReader {
     if (dictionary == null || !isSame(page, dictionaryPage)) {
       dictionary =
           SharedCache.get(
-              new DictionaryKey(input.file(), page.offset(), type),
-              () -> input.decode(() -> readDictionary(page)),
-              Vector::retainedBytes);
+              keyOf(page), () -> input.decode(() -> readDictionary(page)), Vector::retainedBytes);
       dictionaryPage = page;
     }
     return new CodeSink(dictionary, chunks.get(0).pageTable() != null, capacity);
@@ -148,7 +175,7 @@ final class LeafReader {
   private Vector readDictionary(Page page) throws IOException {
     int count = page.valueCount();
     PageValues values = new PageValues(leaf);
-    values.load(page.form(), new PageFetcher(input).fetch(page), count);
+    values.load(page.form(), fetcher.another().fetch(page), count);
     ValueSink sink = ValueSink.plain(leaf, count);
     sink.append(values, Picks.all(count));
     return finish(sink);

@@ -1,5 +1,6 @@
 package dev.winnow.reader.parquet;
 
+import dev.winnow.format.io.Fetched;
 import dev.winnow.format.parquet.Codec;
 import dev.winnow.format.parquet.Seal;
 import dev.winnow.format.parquet.TrimmedFrame;
@@ -14,13 +15,34 @@ final class PageFetcher {
   private static final int GAPS_IN_A_REQUEST = 4;
 
   private final FileInput input;
-  private byte[] window = new byte[0];
+  private Fetched fetched = Fetched.NOTHING;
+  private byte[] buffer = new byte[0];
+
+  /** The buffer, or a piece of what was fetched ahead. */
+  private byte[] window = buffer;
+
   private long windowStart;
   private long windowEnd;
   private byte[] expanded = new byte[0];
 
   PageFetcher(FileInput input) {
     this.input = input;
+  }
+
+  /** One whose pages leave those of this one valid. */
+  PageFetcher another() {
+    PageFetcher other = new PageFetcher(input);
+    other.hold(fetched);
+    return other;
+  }
+
+  /** Takes pages from here in place of those that it was given before. */
+  void hold(Fetched ahead) {
+    fetched = ahead;
+  }
+
+  boolean hasFetched(Page page) {
+    return fetched.find(page.offset(), page.end()) != null;
   }
 
   /** The body is valid until the next call. */
@@ -70,13 +92,24 @@ final class PageFetcher {
     return next.offset() >= page.end() && next.offset() - page.end() <= gap && next.end() <= limit;
   }
 
+  /** Whether the page is in the window, or could be brought there without a request. */
   private boolean holds(Page page) {
-    return page.offset() >= windowStart && page.end() <= windowEnd;
+    if (page.offset() >= windowStart && page.end() <= windowEnd) {
+      return true;
+    }
+    Fetched.Piece piece = fetched.find(page.offset(), page.end());
+    if (piece != null) {
+      window = piece.bytes();
+      windowStart = piece.range().start();
+      windowEnd = piece.range().end();
+    }
+    return piece != null;
   }
 
   private void fill(long start, long end) {
     int length = (int) (end - start);
-    window = withRoom(window, length);
+    buffer = withRoom(buffer, length);
+    window = buffer;
     windowEnd = windowStart;
     input.read(start, window, length);
     windowStart = start;

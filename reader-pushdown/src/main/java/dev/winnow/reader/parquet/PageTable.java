@@ -1,5 +1,6 @@
 package dev.winnow.reader.parquet;
 
+import dev.winnow.format.io.ByteRange;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.parquet.Codec;
@@ -8,6 +9,7 @@ import dev.winnow.format.parquet.Seal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.parquet.format.Encoding;
 
 /** The data pages of one column, through all row groups, in the order of their rows. */
@@ -39,6 +41,15 @@ final class PageTable {
         new Key(input.file(), leaf.firstLeaf()),
         () -> input.decode(() -> load(input, leaf, chunks)),
         table -> (long) PAGE_BYTES * table.size());
+  }
+
+  /** Where the tables are stored, unless they are in the cache. */
+  static Stream<ByteRange> missing(FileInput input, FileField leaf, List<Footer.Chunk> chunks) {
+    return SharedCache.find(new Key(input.file(), leaf.firstLeaf())) != null
+        ? Stream.empty()
+        : chunks.stream()
+            .flatMap(chunk -> Stream.ofNullable(chunk.pageTable()))
+            .map(table -> new ByteRange(table.offset(), table.offset() + table.length()));
   }
 
   int size() {

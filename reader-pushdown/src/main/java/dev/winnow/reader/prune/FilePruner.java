@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.FileGroup;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.Step;
@@ -29,6 +30,9 @@ public final class FilePruner {
       BinaryOperator.minBy(COARSEST_FIRST);
   private static final BinaryOperator<Optional<Step>> LATER = BinaryOperator.maxBy(COARSEST_FIRST);
 
+  /** Fewer files are judged as quickly one by one. */
+  private static final int LEAST_GROUP = 3;
+
   private final TableVersion table;
   private final List<Conjunct> conjuncts;
   private final List<LeafJudge> judges = new ArrayList<>();
@@ -53,25 +57,12 @@ public final class FilePruner {
 
   /** The verdict on each leaf, or null if the file holds no row that passes. */
   public @Nullable List<Verdict> judge(FileEntry file, ScanCounters counters) {
-    Optional<Step> ruledOutBy = Optional.empty();
-    if (!staticBuckets.wants(file.name())) {
-      ruledOutBy = Optional.of(Mechanism.BUCKET.step());
-    } else if (!runtimeBuckets.wants(file.name())) {
-      ruledOutBy = Optional.of(Mechanism.RUNTIME.step());
-    }
+    Optional<Step> ruledOutBy = byBucket(file.name());
     List<Verdict> verdicts = new ArrayList<>(judges.size());
     // Only the partition filter comes before the bucket filter.
     if (file.spec().isPartitioned() || staticBuckets.wants(file.name())) {
-      List<Optional<Step>> byLeaf = new ArrayList<>(judges.size());
-      for (int i = 0; i < judges.size(); i++) {
-        verdicts.add(judges.get(i).judge(file));
-        byLeaf.add(verdicts.get(i) == Verdict.NONE ? credits.get(i) : Optional.empty());
-      }
-      for (Conjunct conjunct : conjuncts) {
-        Mechanism ofFalse = conjunct.isRuntime() ? Mechanism.RUNTIME : Mechanism.BOUNDS;
-        Optional<Step> step = conjunct.combine(byLeaf, Optional.of(ofFalse.step()), EARLIER, LATER);
-        ruledOutBy = EARLIER.apply(ruledOutBy, step);
-      }
+      judges.forEach(judge -> verdicts.add(judge.judge(file)));
+      ruledOutBy = EARLIER.apply(ruledOutBy, byVerdicts(verdicts, Verdict.NONE));
     }
     if (ruledOutBy.isEmpty()) {
       for (int i = 0; i < verdicts.size(); i++) {
@@ -81,6 +72,52 @@ public final class FilePruner {
     }
     counters.narrowed(ruledOutBy.get(), file.stored(), file.stored().rowCount(), 0);
     return null;
+  }
+
+  /**
+   * Whether no file of a group holds a row that passes, and the same step would get the credit for
+   * each. If not, its files must be judged one by one.
+   */
+  public boolean rulesOut(FileGroup files, ScanCounters counters) {
+    if (files.amount().files() < LEAST_GROUP) {
+      return false;
+    }
+    Optional<Step> certain = byBucket(files.name());
+    Optional<Step> possible = certain;
+    if (files.spec().isPartitioned() || staticBuckets.wants(files.name())) {
+      List<Verdict> verdicts = judges.stream().map(judge -> judge.judge(files)).toList();
+      certain = EARLIER.apply(certain, byVerdicts(verdicts, Verdict.NONE));
+      possible = EARLIER.apply(possible, byVerdicts(verdicts, Verdict.SOME));
+    }
+    if (certain.isEmpty() || !certain.equals(possible)) {
+      return false;
+    }
+    counters.addSkipped(certain.get(), files.amount());
+    return true;
+  }
+
+  private Optional<Step> byBucket(@Nullable DataFileName name) {
+    if (!staticBuckets.wants(name)) {
+      return Optional.of(Mechanism.BUCKET.step());
+    }
+    return runtimeBuckets.wants(name) ? Optional.empty() : Optional.of(Mechanism.RUNTIME.step());
+  }
+
+  /** The step that rules a file out if no row passes the leaves with this verdict, or with NONE. */
+  private Optional<Step> byVerdicts(List<Verdict> verdicts, Verdict failing) {
+    List<Optional<Step>> byLeaf = new ArrayList<>(verdicts.size());
+    for (int i = 0; i < verdicts.size(); i++) {
+      boolean fails = verdicts.get(i) == Verdict.NONE || verdicts.get(i) == failing;
+      byLeaf.add(fails ? credits.get(i) : Optional.empty());
+    }
+    Optional<Step> ruledOutBy = Optional.empty();
+    for (Conjunct conjunct : conjuncts) {
+      Mechanism ofFalse = conjunct.isRuntime() ? Mechanism.RUNTIME : Mechanism.BOUNDS;
+      ruledOutBy =
+          EARLIER.apply(
+              ruledOutBy, conjunct.combine(byLeaf, Optional.of(ofFalse.step()), EARLIER, LATER));
+    }
+    return ruledOutBy;
   }
 
   /** Whether the manifests left the leaf with this number undecided in a file that they kept. */

@@ -8,6 +8,7 @@ import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.manifest.Bounds;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.FileGroup;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -44,6 +45,13 @@ final class LeafJudge {
       return Verdict.SOME;
     }
     return isInWantedPartition(file, column) ? judgeBounds(bounds) : Verdict.NONE;
+  }
+
+  /** Judges many files at once, by their bounds alone. */
+  Verdict judge(FileGroup files) {
+    return leaf.term() instanceof Term.Column column
+        ? judgeBounds(files.bounds(column))
+        : Verdict.SOME;
   }
 
   private static boolean holdsOneValue(Bounds bounds) {

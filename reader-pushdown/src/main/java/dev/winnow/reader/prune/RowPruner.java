@@ -28,6 +28,23 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
     return file.verdicts().contains(Verdict.SOME);
   }
 
+  /** Whether a probe runs the engine's code, which may rely on the thread of its task. */
+  public boolean computesExpressions() {
+    for (Round round : rounds) {
+      for (Probe probe : round.probes()) {
+        if (!conjuncts
+            .get(round.conjunct())
+            .leaves()
+            .get(probe.leaf())
+            .term()
+            .equals(probe.index().term())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   public Candidates prune(ScanFile file, FileIndexes indexes, ScanCounters counters) {
     RowSelection all = RowSelection.all(file.stored().rowCount());
     RowSelection candidates =

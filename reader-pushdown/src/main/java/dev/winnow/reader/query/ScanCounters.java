@@ -6,7 +6,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What each step of a scan skipped, and what the scan then read. For one thread. */
+/**
+ * What each step of a scan skipped, and what the scan then read. Files that are probed side by side
+ * may share one.
+ */
 public final class ScanCounters implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -41,7 +44,7 @@ public final class ScanCounters implements Serializable {
     skipped.merge(step, new Amount(0, rows, 0), Amount::plus);
   }
 
-  private void skip(Step step, StoredFile file, int files, long rows) {
+  private synchronized void skip(Step step, StoredFile file, int files, long rows) {
     if (rows > 0) {
       long bytes = Math.round((double) file.size() * rows / file.rowCount());
       skipped.merge(step, new Amount(files, rows, bytes), Amount::plus);

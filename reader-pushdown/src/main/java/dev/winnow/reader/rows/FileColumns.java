@@ -11,7 +11,9 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Reads the columns of one data file and counts what that took. It reopens after a close. */
 final class FileColumns implements AutoCloseable {
@@ -68,9 +70,25 @@ final class FileColumns implements AutoCloseable {
 
   /** How many of the leading rows one batch of these columns can hold. */
   int fit(List<Term.Column> wanted, int[] rows, int count) {
-    List<Term.Column> stored =
-        wanted.stream().filter(column -> RowColumn.of(column) == null).toList();
+    List<Term.Column> stored = stored(wanted);
     return stored.isEmpty() ? count : reader().fit(stored, rows, count);
+  }
+
+  /** See {@link DataReader#fetchAhead}. */
+  int fetchAhead(
+      List<Term.Column> wanted,
+      RoaringBitmap rows,
+      int firstRow,
+      long limit,
+      LongPredicate permit) {
+    List<Term.Column> stored = stored(wanted);
+    return stored.isEmpty()
+        ? Integer.MAX_VALUE
+        : reader().fetchAhead(stored, rows, firstRow, limit, permit);
+  }
+
+  private static List<Term.Column> stored(List<Term.Column> columns) {
+    return columns.stream().filter(column -> RowColumn.of(column) == null).toList();
   }
 
   ExpressionValues valuesOf(Term.Expression expression) {

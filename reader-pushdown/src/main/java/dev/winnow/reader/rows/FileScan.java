@@ -2,10 +2,14 @@ package dev.winnow.reader.rows;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
+import dev.winnow.format.io.Storage;
 import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.prune.Candidates;
 import dev.winnow.reader.prune.ScanFile;
+import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.ReadAhead;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.query.SortKey;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +32,12 @@ public final class FileScan implements AutoCloseable {
   private final Candidates candidates;
   private final ResidualFilter filter;
   private final List<Term.Column> inputs;
+  private final Query query;
   private boolean isClosed;
 
   public FileScan(ScanSpec spec, FileSlice slice, ScanCounters counters) {
     this.file = slice.file();
+    this.query = spec.query();
     this.counters = counters;
     indexes = file.openIndexes(spec.storage());
     Candidates ofFile = slice.candidates();
@@ -70,12 +76,34 @@ public final class FileScan implements AutoCloseable {
 
   /** Batches of those of the given candidates that pass the filter. */
   public Cursor passing(RoaringBitmap rows) {
-    return new Cursor(rows, true);
+    // A top-N reads its other columns later, for the winners.
+    List<Term.Column> returned =
+        query.order().isEmpty()
+            ? query.resultInputs()
+            : query.order().stream().map(SortKey::column).distinct().toList();
+    boolean mayEndEarly = query.hasLimit() && query.order().isEmpty();
+    return new Cursor(rows, true, lookahead(rows, filter.inputs(), returned, mayEndEarly));
   }
 
   /** Batches of the given rows, untested. It works after a close too, and needs another then. */
   public Cursor fetch(RoaringBitmap rows) {
-    return new Cursor(rows, false);
+    return new Cursor(rows, false, lookahead(rows, List.of(), query.resultInputs(), false));
+  }
+
+  private @Nullable Lookahead lookahead(
+      RoaringBitmap rows,
+      List<Term.Column> tested,
+      List<Term.Column> returned,
+      boolean mayEndEarly) {
+    return Storage.isRemote(file.stored().location()) && !rows.isEmpty()
+        ? new Lookahead(
+            columns,
+            rows,
+            file.granuleRows(),
+            tested,
+            returned,
+            mayEndEarly ? Lookahead.SMALL_WINDOW : ReadAhead.WINDOW)
+        : null;
   }
 
   @Override
@@ -92,15 +120,20 @@ public final class FileScan implements AutoCloseable {
   public final class Cursor {
     private final RoaringBitmap rows;
     private final boolean isFiltered;
+
     private final boolean hasFewGaps;
     private BatchIterator source;
     private boolean spansGaps;
+
+    private final @Nullable Lookahead lookahead;
+
     private int unread;
     private int[] pending = new int[0];
     private int pendingCount;
     private int maxBatchRows = BATCH_ROWS;
 
-    private Cursor(RoaringBitmap rows, boolean isFiltered) {
+    private Cursor(RoaringBitmap rows, boolean isFiltered, @Nullable Lookahead lookahead) {
+      this.lookahead = lookahead;
       this.source = rows.getBatchIterator();
       this.unread = rows.getCardinality();
       this.rows = rows;
@@ -109,8 +142,14 @@ public final class FileScan implements AutoCloseable {
       DeletionVector deletes = file.deletes();
       hasFewGaps =
           deletes != null
+              && lookahead == null
               && gaps > 0
               && gaps <= Math.min(deletes.cardinality(), unread / ROWS_A_GAP);
+    }
+
+    /** Absent if there is nothing to fetch from a remote store. */
+    @Nullable Lookahead lookahead() {
+      return lookahead;
     }
 
     /** The next rows, or null at the end. */
@@ -119,10 +158,15 @@ public final class FileScan implements AutoCloseable {
       while (passing == null && (pendingCount > 0 || unread > 0)) {
         RowBatch batch = nextCandidates();
         passing = isFiltered ? filtered(batch) : batch;
+
         if (spansGaps) {
           passing = passing == null ? null : withoutGaps(passing);
         } else if (hasFewGaps && isFiltered && pendingCount == 0 && filter.safelyDropsMost()) {
           spanGapsAfter(batch.positions()[batch.size() - 1]);
+        }
+
+        if (lookahead != null) {
+          lookahead.afterFilter(passing);
         }
       }
       return passing;
@@ -168,7 +212,10 @@ public final class FileScan implements AutoCloseable {
         unread -= pendingCount;
       }
       int[] positions = pending;
-      int size = columns.fit(inputs, positions, Math.min(maxBatchRows, pendingCount));
+      int size = Math.min(maxBatchRows, pendingCount);
+      size =
+          columns.fit(
+              inputs, positions, lookahead == null ? size : lookahead.beforeBatch(positions, size));
       pendingCount -= size;
       pending = new int[pendingCount];
       System.arraycopy(positions, size, pending, 0, pendingCount);

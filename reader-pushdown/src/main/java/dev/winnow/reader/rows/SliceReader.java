@@ -2,21 +2,22 @@ package dev.winnow.reader.rows;
 
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.reader.query.ScanCounters;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads the passing rows of slices in turn, with one file open at a time. */
+/** Reads the passing rows of slices in turn, with one wave of files open at a time. */
 public final class SliceReader implements AutoCloseable {
   private final ScanSpec spec;
-  private final Iterator<FileSlice> slices;
+  private final List<FileSlice> slices;
   private final ScanCounters counters;
   private final Function<FileScan, RoaringBitmap> rowsToRead;
   private @Nullable StoredFile file;
-  private @Nullable FileScan scan;
-  private FileScan.@Nullable Cursor cursor;
+  private @Nullable Wave wave;
+  private List<FileScan.Cursor> cursors = List.of();
+  private int opened;
+  private int turn;
 
   /** The function is called as each slice is opened, and picks among its candidates. */
   public SliceReader(
@@ -25,26 +26,40 @@ public final class SliceReader implements AutoCloseable {
       ScanCounters counters,
       Function<FileScan, RoaringBitmap> rowsToRead) {
     this.spec = spec;
-    this.slices = slices.iterator();
+    this.slices = slices;
     this.counters = counters;
     this.rowsToRead = rowsToRead;
   }
 
   /** The next rows, or null at the end. Their columns can be read until the next call. */
   public @Nullable RowBatch next() {
-    RowBatch rows = cursor == null ? null : cursor.next();
-    while (rows == null && slices.hasNext()) {
-      close();
-      FileSlice slice = slices.next();
-      file = slice.file().stored();
-      scan = new FileScan(spec, slice, counters);
-      cursor = scan.passing(rowsToRead.apply(scan));
-      rows = cursor.next();
-    }
-    if (rows == null) {
-      close();
+    RowBatch rows = wave == null ? null : cursors.get(turn).next();
+    while (rows == null && advance()) {
+      rows = cursors.get(turn).next();
     }
     return rows;
+  }
+
+  private boolean advance() {
+    if (wave != null && turn + 1 < cursors.size()) {
+      wave.scans().get(turn++).close();
+    } else {
+      close();
+      if (opened == slices.size()) {
+        return false;
+      }
+      // A limit may be reached in any file, so its waves grow from a small one.
+      int most =
+          spec.query().hasLimit() ? Math.min(Wave.MAX_FILES, 4 + 3 * opened) : Wave.MAX_FILES;
+      Wave next = new Wave(spec, Wave.next(slices, opened, most), counters);
+      wave = next;
+      opened += next.scans().size();
+      cursors = next.scans().stream().map(scan -> scan.passing(rowsToRead.apply(scan))).toList();
+      turn = 0;
+    }
+    file = slices.get(opened - cursors.size() + turn).file().stored();
+    Wave.start(cursors.subList(turn, cursors.size()));
+    return true;
   }
 
   /** The file of the last rows. */
@@ -54,10 +69,10 @@ public final class SliceReader implements AutoCloseable {
 
   @Override
   public void close() {
-    cursor = null;
-    if (scan != null) {
-      scan.close();
-      scan = null;
+    cursors = List.of();
+    if (wave != null) {
+      wave.close();
+      wave = null;
     }
   }
 }

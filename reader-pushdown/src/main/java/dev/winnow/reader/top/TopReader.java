@@ -9,6 +9,7 @@ import dev.winnow.reader.rows.FileScan;
 import dev.winnow.reader.rows.FileSlice;
 import dev.winnow.reader.rows.RowBatch;
 import dev.winnow.reader.rows.ScanSpec;
+import dev.winnow.reader.rows.Wave;
 import dev.winnow.reader.top.Leaders.Leader;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,16 +65,23 @@ public final class TopReader implements BatchReader {
       byFile.computeIfAbsent(leader.file(), file -> new RoaringBitmap()).add(leader.position());
     }
     Map<Place, Fetched> fetched = new HashMap<>();
-    for (Map.Entry<FileScan, RoaringBitmap> wanted : byFile.entrySet()) {
-      try (FileScan file = wanted.getKey()) {
-        FileScan.Cursor cursor = file.fetch(wanted.getValue());
-        for (RowBatch rows = cursor.next(); rows != null; rows = cursor.next()) {
-          List<Vector> vectors = rows.values(spec.query().columns());
-          for (int row = 0; row < rows.size(); row++) {
-            fetched.put(new Place(file, rows.positions()[row]), new Fetched(vectors, row));
+    List<FileScan> files = List.copyOf(byFile.keySet());
+    List<FileScan.Cursor> cursors =
+        files.stream().map(file -> file.fetch(Objects.requireNonNull(byFile.get(file)))).toList();
+    try {
+      for (int i = 0; i < files.size(); i++) {
+        Wave.start(cursors.subList(i, Math.min(files.size(), i + Wave.MAX_FILES)));
+        try (FileScan file = files.get(i)) {
+          for (RowBatch rows = cursors.get(i).next(); rows != null; rows = cursors.get(i).next()) {
+            List<Vector> vectors = rows.values(spec.query().columns());
+            for (int row = 0; row < rows.size(); row++) {
+              fetched.put(new Place(file, rows.positions()[row]), new Fetched(vectors, row));
+            }
           }
         }
       }
+    } finally {
+      files.forEach(FileScan::close);
     }
     List<Fetched> inOrder = new ArrayList<>();
     for (Leader leader : leaders) {

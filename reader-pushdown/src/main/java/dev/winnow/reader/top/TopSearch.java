@@ -1,6 +1,8 @@
 package dev.winnow.reader.top;
 
 import dev.winnow.format.index.GranuleBounds;
+import dev.winnow.format.io.Overlap;
+import dev.winnow.format.io.Storage;
 import dev.winnow.reader.manifest.Bounds;
 import dev.winnow.reader.prune.Granules;
 import dev.winnow.reader.query.ScanCounters;
@@ -9,6 +11,7 @@ import dev.winnow.reader.rows.FileScan;
 import dev.winnow.reader.rows.FileSlice;
 import dev.winnow.reader.rows.RowBatch;
 import dev.winnow.reader.rows.ScanSpec;
+import dev.winnow.reader.rows.Wave;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -30,10 +34,17 @@ final class TopSearch implements AutoCloseable {
   /** Each holds file handles and buffers. Further files wait until these are done. */
   private static final int MAX_OPEN_FILES = 64;
 
+  /** From a remote store each round is a round trip, so rounds are few and large. */
+  private static final int FIRST_REMOTE_ROUND = 256;
+
+  private static final int MAX_REMOTE_ROUND = 4096;
+  private static final int REMOTE_FILES_AT_ONCE = 16;
+
   private record Granule(FileScan file, long start, long end, Bounds bounds) {}
 
   private final ScanSpec spec;
   private final ScanCounters counters;
+  private final boolean isRemote;
   private final SortKey firstKey;
   private final Comparator<Bounds> mostPromising;
   private final Leaders leaders;
@@ -44,6 +55,7 @@ final class TopSearch implements AutoCloseable {
   private TopSearch(ScanSpec spec, List<FileSlice> slices, ScanCounters counters) {
     this.spec = spec;
     this.counters = counters;
+    isRemote = !slices.isEmpty() && Storage.isRemote(slices.get(0).file().stored().location());
     firstKey = spec.query().order().get(0);
     mostPromising = new KeyOrder(firstKey).mostPromising();
     leaders = new Leaders(spec.query().order(), (int) spec.query().limit());
@@ -59,16 +71,19 @@ final class TopSearch implements AutoCloseable {
   }
 
   private List<Leaders.Leader> winners() {
-    int roundSize = 1;
+    int roundSize = isRemote ? FIRST_REMOTE_ROUND : 1;
     while (!granules.isEmpty() || !unopened.isEmpty()) {
       if (granules.isEmpty()) {
         close();
-        open(unopened.remove());
+        openNext();
       } else if (isFileNext()) {
-        open(unopened.remove());
+        openNext();
       } else {
         readRound(roundSize);
-        roundSize = Math.min(roundSize + 1 + roundSize / 2, MAX_GRANULES_A_ROUND);
+        roundSize =
+            isRemote
+                ? Math.min(4 * roundSize, MAX_REMOTE_ROUND)
+                : Math.min(roundSize + 1 + roundSize / 2, MAX_GRANULES_A_ROUND);
       }
     }
     return leaders.inOrder();
@@ -82,17 +97,32 @@ final class TopSearch implements AutoCloseable {
     return file == null || mostPromising.compare(file, granules.element().bounds()) < 0;
   }
 
-  private void open(FileSlice slice) {
-    Bounds ofFile = slice.file().orderBounds();
-    if (ofFile != null && !contends(ofFile)) {
-      return;
+  private void openNext() {
+    int most = isRemote ? Math.min(REMOTE_FILES_AT_ONCE, MAX_OPEN_FILES - open.size()) : 1;
+    List<FileSlice> next = new ArrayList<>();
+    while (next.size() < most && !unopened.isEmpty()) {
+      FileSlice slice = unopened.remove();
+      Bounds ofFile = slice.file().orderBounds();
+      if (ofFile == null || contends(ofFile)) {
+        next.add(slice);
+      }
     }
-    FileScan scan = new FileScan(spec, slice, counters);
-    open.add(scan);
+    List<FileScan> scans = new Wave(spec, next, counters).scans();
+    open.addAll(scans);
+    List<@Nullable GranuleBounds> bounds = Overlap.map(isRemote, scans, this::granuleBounds);
+    for (int i = 0; i < scans.size(); i++) {
+      enqueue(scans.get(i), bounds.get(i));
+    }
+  }
+
+  private @Nullable GranuleBounds granuleBounds(FileScan scan) {
+    return scan.candidates().rows().isEmpty() ? null : scan.indexes().bounds(firstKey.column());
+  }
+
+  private void enqueue(FileScan scan, @Nullable GranuleBounds bounds) {
     RoaringBitmap candidates = scan.candidates().rows();
-    GranuleBounds bounds = candidates.isEmpty() ? null : scan.indexes().bounds(firstKey.column());
     if (bounds == null) {
-      offer(scan, candidates);
+      offer(scan, scan.passing(candidates));
       return;
     }
     for (int granule : Granules.touchedBy(candidates, bounds.granuleRows())) {
@@ -123,15 +153,22 @@ final class TopSearch implements AutoCloseable {
         granules.removeIf(other -> !contends(other.bounds()));
       }
     }
-    round.forEach((file, rows) -> offer(file, RoaringBitmap.and(file.candidates().rows(), rows)));
+    List<FileScan> files = List.copyOf(round.keySet());
+    List<FileScan.Cursor> cursors = new ArrayList<>();
+    round.forEach(
+        (file, rows) ->
+            cursors.add(file.passing(RoaringBitmap.and(file.candidates().rows(), rows))));
+    for (int i = 0; i < files.size(); i++) {
+      Wave.start(cursors.subList(i, files.size()));
+      offer(files.get(i), cursors.get(i));
+    }
   }
 
   private boolean contends(Bounds bounds) {
     return bounds.overlap(leaders.contenders());
   }
 
-  private void offer(FileScan scan, RoaringBitmap candidates) {
-    FileScan.Cursor cursor = scan.passing(candidates);
+  private void offer(FileScan scan, FileScan.Cursor cursor) {
     for (RowBatch rows = cursor.next(); rows != null; rows = cursor.next()) {
       leaders.offer(rows, scan);
     }

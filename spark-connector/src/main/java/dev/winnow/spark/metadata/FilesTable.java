@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.IcebergValues;
+import dev.winnow.reader.manifest.ColumnMetrics;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.spark.ddl.Partitioning;
@@ -44,6 +45,7 @@ final class FilesTable implements MetadataTable.Kind {
   @Override
   public List<InternalRow> rows(TableVersion table) {
     Map<Integer, PartitionSpec> specs = table.specs();
+    List<Term.Column> key = table.layout().segmentKey();
     DataType segment = segmentType(table);
     List<InternalRow> rows = new ArrayList<>();
     for (FileEntry entry : LiveFiles.of(table)) {
@@ -52,6 +54,7 @@ final class FilesTable implements MetadataTable.Kind {
       boolean isBucketed =
           name != null && !table.layout(name.layoutId()).distributionKey().isEmpty();
       PartitionSpec spec = Objects.requireNonNull(specs.get(file.specId()));
+      ColumnMetrics.Column bounds = entry.metrics().of(key.isEmpty() ? -1 : key.get(0).fieldId());
       rows.add(
           new GenericInternalRow(
               new Object[] {
@@ -63,8 +66,8 @@ final class FilesTable implements MetadataTable.Kind {
                 name != null && isBucketed ? name.bucket() : null,
                 file.recordCount(),
                 file.fileSizeInBytes(),
-                bound(table, file.lowerBounds(), segment),
-                bound(table, file.upperBounds(), segment)
+                bound(key, bounds.lower(), segment),
+                bound(key, bounds.upper(), segment)
               }));
     }
     return rows;
@@ -92,9 +95,7 @@ final class FilesTable implements MetadataTable.Kind {
   }
 
   private static @Nullable Object bound(
-      TableVersion table, @Nullable Map<Integer, ByteBuffer> bounds, DataType type) {
-    List<Term.Column> key = table.layout().segmentKey();
-    ByteBuffer bound = key.isEmpty() || bounds == null ? null : bounds.get(key.get(0).fieldId());
+      List<Term.Column> key, @Nullable ByteBuffer bound, DataType type) {
     return bound == null
         ? null
         : SparkValues.fromValue(IcebergValues.fromBound(key.get(0).type(), bound), type);

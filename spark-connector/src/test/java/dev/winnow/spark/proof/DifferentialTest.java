@@ -4,12 +4,15 @@ import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.withSettings;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.winnow.reader.Estimates;
 import dev.winnow.spark.Answer;
 import dev.winnow.spark.proof.RandomQueries.Query;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
@@ -29,6 +32,17 @@ class DifferentialTest {
           "spark.sql.adaptive.enabled", "false",
           "spark.sql.shuffle.partitions", "1",
           "spark.sql.files.minPartitionNum", "1");
+
+  /** Tables this small would otherwise never be read by tasks. */
+  @BeforeAll
+  static void leaveRemoteTablesToTasks() {
+    System.setProperty(Estimates.REMOTE_PAGES_PROPERTY, "64");
+  }
+
+  @AfterAll
+  static void restoreTheDefault() {
+    System.clearProperty(Estimates.REMOTE_PAGES_PROPERTY);
+  }
 
   @TestFactory
   Stream<DynamicTest> randomQueriesGiveTheAnswersOfUnprunedParquet() {

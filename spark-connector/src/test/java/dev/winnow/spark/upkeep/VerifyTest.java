@@ -15,6 +15,7 @@ import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.key.RowFetcher;
+import dev.winnow.reader.manifest.ColumnMetrics;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.spark.catalog.Tables;
@@ -28,6 +29,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Metrics;
@@ -128,7 +130,8 @@ class VerifyTest {
             columns,
             new DataFileOptions(1024, Codec.named("zstd"), Set.of()));
     SidecarWriter.write(TableIndexes.of(version), copy.file(), version.schema(), columns);
-    FileEntry other = LiveFiles.of(version).get(1);
+    ColumnMetrics other = LiveFiles.of(version).get(1).metrics();
+    List<Integer> ids = version.schema().columns().stream().map(field -> field.fieldId()).toList();
     Metrics wrongBounds =
         new Metrics(
             copy.metrics().recordCount(),
@@ -136,8 +139,8 @@ class VerifyTest {
             null,
             null,
             null,
-            other.data().lowerBounds(),
-            other.data().upperBounds());
+            ids.stream().collect(Collectors.toMap(id -> id, id -> other.of(id).lower())),
+            ids.stream().collect(Collectors.toMap(id -> id, id -> other.of(id).upper())));
     stored
         .iceberg()
         .newAppend()

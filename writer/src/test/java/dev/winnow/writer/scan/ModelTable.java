@@ -3,6 +3,7 @@ package dev.winnow.writer.scan;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.Storage;
+import dev.winnow.format.store.FolderFileSystem;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.value.Value;
@@ -28,7 +29,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.apache.hadoop.conf.Configuration;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A real table of atomic columns with the field ids 1, 2, ..., and the same rows in a list. */
@@ -38,8 +38,17 @@ final class ModelTable {
   private final List<List<Value>> rows = new ArrayList<>();
 
   ModelTable(Path folder, TableDefinition definition) {
+    this(folder, definition, false);
+  }
+
+  /** A remote table is read in waves of files, with pages fetched ahead. */
+  ModelTable(Path folder, TableDefinition definition, boolean isRemote) {
     this.folder = folder;
-    stored = StoredTable.create(new Storage(Configuration::new), folder.toString(), definition);
+    stored =
+        StoredTable.create(
+            Storage.withSettings(FolderFileSystem.settings("hdfs", folder)),
+            isRemote ? "hdfs:/t" : folder.toString(),
+            definition);
   }
 
   List<List<Value>> rows() {

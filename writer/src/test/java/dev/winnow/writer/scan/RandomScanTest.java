@@ -55,7 +55,7 @@ class RandomScanTest {
   @MethodSource("seeds")
   void everyScanGivesTheAnswerOfTheModel(long seed) {
     random = new Random(new Random(seed).nextLong());
-    table = RandomTables.draw(folder, random);
+    table = RandomTables.draw(folder, random, seed % 4 == 3);
     columns = table.columns();
     RandomFilters filters = new RandomFilters(table, random);
     for (int i = 0; i < FILTERS; i++) {

@@ -48,13 +48,13 @@ final class RandomTables {
     schema = new Schema(columns.stream().map(Term.Column::field).toList());
   }
 
-  static ModelTable draw(Path folder, Random random) {
+  static ModelTable draw(Path folder, Random random, boolean isRemote) {
     RandomTables tables = new RandomTables(random);
     ModelTable table =
         new ModelTable(
             folder,
-            new TableDefinition(
-                tables.schema, tables.spec(), tables.layout(), tables.properties()));
+            new TableDefinition(tables.schema, tables.spec(), tables.layout(), tables.properties()),
+            isRemote);
     RandomVectors vectors = new RandomVectors(random.nextLong());
     int largest = random.nextInt(12) == 0 ? 12_000 : 400;
     long next = 0;

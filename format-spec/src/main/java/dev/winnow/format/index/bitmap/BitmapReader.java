@@ -58,12 +58,14 @@ public final class BitmapReader implements IndexReader {
     ListBlocks.Cursor cursor = lists.open(probe.part());
     RoaringBitmap rows;
     if (count <= FEW_CODES) {
+      cursor.expect(codes::stream);
       RoaringBitmap[] each =
           codes.stream()
               .mapToObj(code -> rows(probe.part(), cursor, code))
               .toArray(RoaringBitmap[]::new);
       rows = count == 1 ? each[0] : FastAggregation.naive_or(each);
     } else if (probe.affords((long) rowCount * count / values.codeCount() / ROWS_PER_STEP)) {
+      cursor.expect(codes::stream);
       rows = BitSetUtil.bitmapOf(Postings.union(cursor, codes));
     } else {
       return null;

@@ -5,6 +5,8 @@ import dev.winnow.format.sidecar.ByteSource;
 import dev.winnow.format.sidecar.Part;
 import dev.winnow.format.sidecar.PartBuilder;
 import java.util.Arrays;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An encoded list for each code from 0 up, in blocks, so that a lookup reads one block. */
@@ -38,6 +40,11 @@ public final class ListBlocks {
     return new Cursor(part);
   }
 
+  private int blockNumber(int code) {
+    int found = Arrays.binarySearch(firstCodes, code);
+    return found >= 0 ? found : -found - 2;
+  }
+
   private Block decode(int number, byte[] bytes) {
     ByteSource source = new ByteSource(bytes, 0);
     int[] counts = new int[firstCodes[number + 1] - firstCodes[number]];
@@ -60,8 +67,14 @@ public final class ListBlocks {
       this.part = part;
     }
 
+    /** Says which lists will be asked for. */
+    public void expect(Supplier<IntStream> codes) {
+      part.expect(() -> codes.get().map(code -> firstBlock + blockNumber(code)));
+    }
+
     /** Reads all blocks, after which the cursor no longer needs its file. */
     public void readAll() {
+      expect(() -> Arrays.stream(firstCodes, 0, blocks.length));
       for (int block = 0; block < blocks.length; block++) {
         blockOf(firstCodes[block]);
       }
@@ -98,8 +111,7 @@ public final class ListBlocks {
           && code - block.firstCode() < block.counts().length) {
         return block;
       }
-      int found = Arrays.binarySearch(firstCodes, code);
-      int number = found >= 0 ? found : -found - 2;
+      int number = blockNumber(code);
       block = blocks[number];
       if (block == null) {
         block =

@@ -5,6 +5,7 @@ import dev.winnow.format.index.Probe;
 import dev.winnow.format.index.Zones;
 import dev.winnow.format.sidecar.ByteSource;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,12 @@ public final class SlicedFilter {
     BitSet possible = new BitSet();
     for (Stretch stretch : stretches) {
       ListBlocks.Cursor buckets = stretch.buckets().open(probe.part());
+      FilterShape shape = stretch.shape();
+      buckets.expect(
+          () ->
+              alternatives.stream()
+                  .flatMapToLong(Arrays::stream)
+                  .mapToInt(hash -> shape.bucket(shape.slot(hash))));
       for (long[] hashes : alternatives) {
         BitSet found = zonesOf(hashes[0], stretch, buckets);
         for (int i = 1; i < hashes.length && !found.isEmpty(); i++) {

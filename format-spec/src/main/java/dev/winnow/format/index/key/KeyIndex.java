@@ -9,6 +9,7 @@ import dev.winnow.format.sidecar.ByteSource;
 import dev.winnow.format.sidecar.Part;
 import dev.winnow.format.sidecar.PartBuilder;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
@@ -89,6 +90,8 @@ public record KeyIndex(List<Term.Column> columns) implements Serializable {
     int listCount = listCount(rowCount);
     int positionBits = positionBits(rowCount);
     RoaringBitmap rows = new RoaringBitmap();
+    part.expect(
+        () -> Arrays.stream(hashes).mapToInt(hash -> list(hash, listCount) / LISTS_A_BLOCK));
     Block block = null;
     int blockNumber = -1;
     for (long hash : hashes) {
