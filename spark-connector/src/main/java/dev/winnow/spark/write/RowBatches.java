@@ -28,7 +28,7 @@ final class RowBatches implements Iterator<StructVector> {
 
   @Override
   public StructVector next() {
-    RowBatch batch = new RowBatch(rowType, schema, batchBytes, expectedRows);
+    BatchBuilder batch = new BatchBuilder(rowType, schema, batchBytes, expectedRows);
     do {
       batch.add(rows.next());
     } while (!batch.isFull() && rows.hasNext());

@@ -78,13 +78,13 @@ final class RowWrite implements BatchWrite {
     private final WritePlan plan;
     private final StructType rowType;
     private final TableWriter writer;
-    private RowBatch batch;
+    private BatchBuilder batch;
 
     TaskWriter(WritePlan plan, StructType rowType) {
       this.plan = plan;
       this.rowType = rowType;
       this.writer = new TableWriter(plan, new TaskWorkspace(TaskContext.get(), true));
-      this.batch = new RowBatch(rowType, plan.schema(), BATCH_BYTES, 0);
+      this.batch = new BatchBuilder(rowType, plan.schema(), BATCH_BYTES, 0);
     }
 
     @Override
@@ -92,7 +92,7 @@ final class RowWrite implements BatchWrite {
       batch.add(row);
       if (batch.isFull()) {
         writer.write(batch.build());
-        batch = new RowBatch(rowType, plan.schema(), BATCH_BYTES, 0);
+        batch = new BatchBuilder(rowType, plan.schema(), BATCH_BYTES, 0);
       }
     }
 

@@ -9,13 +9,13 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
 
 /** Gathers Spark's rows into a batch of about a given size. */
-final class RowBatch {
+final class BatchBuilder {
   private final VectorBuilder builder;
   private final RowAppender appender;
   private final long maxBytes;
   private long bytes;
 
-  RowBatch(StructType rowType, Schema schema, long maxBytes, int expectedRows) {
+  BatchBuilder(StructType rowType, Schema schema, long maxBytes, int expectedRows) {
     this.builder = VectorBuilder.of(schema.asStruct());
     this.appender = new RowAppender(rowType, builder);
     this.maxBytes = maxBytes;
