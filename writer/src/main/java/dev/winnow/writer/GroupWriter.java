@@ -3,7 +3,7 @@ package dev.winnow.writer;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.vector.RowSorter;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.writer.batch.Piece;
@@ -48,7 +48,7 @@ final class GroupWriter {
   }
 
   void write(StructVector batch) {
-    List<SortKey> groups = keys.group(batch);
+    List<SortVector> groups = keys.group(batch);
     int[] order = RowSorter.order(groups, batch.size());
     for (int start = 0, end; start < order.length; start = end) {
       end = Cuts.endOfRun(groups, order, start);
@@ -67,7 +67,7 @@ final class GroupWriter {
     long[] sizes = RowSizes.each(group);
     int[] order = RowSorter.order(List.of(), group.size());
     long limit = fileSizes.bytesOfRowsPerFile(group, order, sizes);
-    List<SortKey> range = keys.isEmpty() || bytes <= limit ? List.of() : keys.range(group);
+    List<SortVector> range = keys.isEmpty() || bytes <= limit ? List.of() : keys.range(group);
     RowSorter.sort(range, order);
     int start = 0;
     for (int end : Cuts.ends(range, order, sizes, limit)) {
@@ -80,7 +80,7 @@ final class GroupWriter {
   }
 
   private void writeFile(StructVector rows, PartitionData partition, int bucket) {
-    List<SortKey> sortKeys = keys.withinFile(rows);
+    List<SortVector> sortKeys = keys.withinFile(rows);
     int[] order = RowSorter.order(sortKeys, rows.size());
     List<Vector> columns = new ArrayList<>();
     for (int i = 0; i < rows.fields().size(); i++) {

@@ -38,7 +38,7 @@ public final class Dictionaries {
       return null;
     }
     Vector unsorted = distinct.values();
-    int[] order = RowSorter.order(List.of(new SortKey(unsorted, false)), unsorted.size());
+    int[] order = RowSorter.order(List.of(new SortVector(unsorted, false)), unsorted.size());
     int[] ranks = new int[order.length];
     for (int rank = 0; rank < order.length; rank++) {
       ranks[order[rank]] = rank;

@@ -15,7 +15,7 @@ public final class RowSorter {
   /** Rows that are equal in the columns before this one, and in its first {@code offset} bytes. */
   private record Tie(int from, int to, int column, int offset) {}
 
-  private final List<SortKey> columns;
+  private final List<SortVector> columns;
   private final int[] rows;
   private final long[] keys;
   private final RadixSort radix;
@@ -23,7 +23,7 @@ public final class RowSorter {
   // Not recursion, because long values can tie to any depth.
   private final Deque<Tie> ties = new ArrayDeque<>();
 
-  private RowSorter(List<SortKey> columns, int[] rows) {
+  private RowSorter(List<SortVector> columns, int[] rows) {
     this.columns = columns;
     this.rows = rows;
     this.keys = new long[rows.length];
@@ -31,7 +31,7 @@ public final class RowSorter {
   }
 
   /** The row numbers from 0 to {@code rowCount} in the order of the keys. */
-  public static int[] order(List<SortKey> columns, int rowCount) {
+  public static int[] order(List<SortVector> columns, int rowCount) {
     int[] rows = new int[rowCount];
     Arrays.setAll(rows, row -> row);
     sort(columns, rows);
@@ -39,7 +39,7 @@ public final class RowSorter {
   }
 
   /** Puts the given row numbers in the order of the keys. */
-  public static void sort(List<SortKey> columns, int[] rows) {
+  public static void sort(List<SortVector> columns, int[] rows) {
     if (!columns.isEmpty()) {
       RowSorter sorter = new RowSorter(columns, rows);
       sorter.addTie(0, rows.length, 0, 0);
@@ -56,7 +56,7 @@ public final class RowSorter {
   }
 
   private void breakTie(Tie whole) {
-    SortKey column = columns.get(whole.column());
+    SortVector column = columns.get(whole.column());
     boolean[] nulls = column.values().nulls();
     Tie tie = nulls == null || whole.offset() > 0 ? whole : setNullsAside(whole, nulls);
     long flip = column.descending() ? -1 : 0;

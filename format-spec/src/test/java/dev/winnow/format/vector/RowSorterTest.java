@@ -19,14 +19,14 @@ class RowSorterTest {
     for (int seed = 0; seed < 300; seed++) {
       Random random = new Random(seed);
       int rows = random.nextInt(seed % 10 == 0 ? 5000 : 200);
-      List<SortKey> keys = new ArrayList<>();
+      List<SortVector> keys = new ArrayList<>();
       Comparator<Integer> expected = (left, right) -> 0;
       for (int column = random.nextInt(3); column >= 0; column--) {
         Vector values = randomVector(random, rows);
         Comparator<Integer> ascending =
             Comparator.comparing(values::value, Comparator.nullsFirst(Comparator.naturalOrder()));
         boolean descending = random.nextBoolean();
-        keys.add(new SortKey(values, descending));
+        keys.add(new SortVector(values, descending));
         expected = expected.thenComparing(descending ? ascending.reversed() : ascending);
       }
       assertThat(RowSorter.order(keys, rows))
@@ -39,7 +39,7 @@ class RowSorterTest {
   void valuesThatTieToAnyDepthDoNotOverflowTheStack() {
     int rows = 3000;
     Vector values = vector(ValueKind.BYTES, rows, row -> Value.of(new byte[(rows - row) * 8]));
-    assertThat(RowSorter.order(List.of(new SortKey(values, false)), rows))
+    assertThat(RowSorter.order(List.of(new SortVector(values, false)), rows))
         .isEqualTo(IntStream.range(0, rows).map(row -> rows - 1 - row).toArray());
   }
 

@@ -6,7 +6,7 @@ import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.key.Keys;
 import dev.winnow.format.key.PrimaryKey;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.manifest.Bounds;
 import java.util.Arrays;
@@ -81,7 +81,7 @@ public final class KeySearch {
   }
 
   private static ValueSet range(Vector values) {
-    SortKey order = new SortKey(values, false);
+    SortVector order = new SortVector(values, false);
     int least = 0;
     int greatest = 0;
     for (int row = 1; row < values.size(); row++) {

@@ -4,7 +4,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.value.SortableDouble;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.RowSorter;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
@@ -70,10 +70,10 @@ record Ordered(RowSource source, List<Term.Column> columns, Ordering ordering)
     return new StructVector(size, null, all.stream().map(VectorBuilder::build).toList());
   }
 
-  private List<SortKey> keys(StructVector rows) {
+  private List<SortVector> keys(StructVector rows) {
     Map<Integer, Vector> fields = new HashMap<>();
     addFields(columns.stream().map(Term.Column::field).toList(), rows, fields);
-    List<SortKey> keys = new ArrayList<>();
+    List<SortVector> keys = new ArrayList<>();
     for (Ordering.Key key : ordering.keys()) {
       List<Vector> inputs =
           key.term().inputs().stream()
@@ -85,11 +85,11 @@ record Ordered(RowSource source, List<Term.Column> columns, Ordering ordering)
               : inputs.get(0);
       if (key.nullsFirst() == key.descending()) {
         keys.add(
-            new SortKey(
+            new SortVector(
                 longs(values.size(), null, row -> values.isNull(row) ? 1 : 0), key.nullsFirst()));
       }
       keys.add(
-          new SortKey(
+          new SortVector(
               SortableDouble.holds(key.term().type()) ? withOneZero((LongVector) values) : values,
               key.descending()));
     }

@@ -1,6 +1,6 @@
 package dev.winnow.writer.cut;
 
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -17,13 +17,13 @@ public final class Cuts {
    */
   record Cut(int position, int depth, boolean isAbove) {}
 
-  private final List<SortKey> keys;
+  private final List<SortVector> keys;
   private final int[] order;
   private final long[] sizeBefore;
   private final long limit;
   private final List<Cut> cuts = new ArrayList<>();
 
-  private Cuts(List<SortKey> keys, int[] order, long[] sizes, long limit) {
+  private Cuts(List<SortVector> keys, int[] order, long[] sizes, long limit) {
     this.keys = keys;
     this.order = order;
     this.limit = limit;
@@ -34,7 +34,7 @@ public final class Cuts {
   }
 
   /** Where each piece ends. Rows that are equal in every key are cut apart if they must be. */
-  public static int[] ends(List<SortKey> keys, int[] order, long[] sizes, long limit) {
+  public static int[] ends(List<SortVector> keys, int[] order, long[] sizes, long limit) {
     Cuts finder = new Cuts(keys, order, sizes, limit);
     finder.cut(0, order.length, 0);
     finder.cuts.add(new Cut(order.length, 0, true));
@@ -42,14 +42,14 @@ public final class Cuts {
   }
 
   /** The borders that keys describe, with one on each side of any value that is too large. */
-  static List<Cut> borders(List<SortKey> keys, int[] order, long[] sizes, long limit) {
+  static List<Cut> borders(List<SortVector> keys, int[] order, long[] sizes, long limit) {
     Cuts finder = new Cuts(keys, order, sizes, limit);
     finder.cut(0, order.length, 0);
     return finder.cuts.stream().filter(cut -> cut.depth() <= keys.size()).toList();
   }
 
   /** Where the run of rows that equal the one at {@code from} in all the given keys ends. */
-  public static int endOfRun(List<SortKey> keys, int[] order, int from) {
+  public static int endOfRun(List<SortVector> keys, int[] order, int from) {
     return first(
         from,
         order.length,
@@ -84,7 +84,7 @@ public final class Cuts {
     if (level >= keys.size()) {
       return position == other;
     }
-    SortKey key = keys.get(level);
+    SortVector key = keys.get(level);
     return key.compare(order[position], key, order[other]) == 0;
   }
 

@@ -6,7 +6,7 @@ import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.value.BucketHash;
 import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.LongVector;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
@@ -73,11 +73,11 @@ public final class FileKeys implements Serializable {
   }
 
   /** The partition values and, last, the bucket. */
-  public List<SortKey> group(StructVector batch) {
-    List<SortKey> keys = new ArrayList<>();
+  public List<SortVector> group(StructVector batch) {
+    List<SortVector> keys = new ArrayList<>();
     for (PartitionField field : spec.fields()) {
       Vector values = columns.get(batch, field.sourceId());
-      keys.add(new SortKey(PartitionValues.of(spec, field, values), false));
+      keys.add(new SortVector(PartitionValues.of(spec, field, values), false));
     }
     int[] hashes = newHashes(batch.size());
     for (Term.Column column : layout.distributionKey()) {
@@ -86,16 +86,16 @@ public final class FileKeys implements Serializable {
     long[] buckets = new long[hashes.length];
     int bucketCount = bucketCount();
     Arrays.setAll(buckets, row -> BucketHash.bucket(hashes[row], bucketCount));
-    keys.add(new SortKey(new LongVector(buckets.length, null, buckets), false));
+    keys.add(new SortVector(new LongVector(buckets.length, null, buckets), false));
     return keys;
   }
 
-  public List<SortKey> range(StructVector batch) {
+  public List<SortVector> range(StructVector batch) {
     return sortKeys(rangeKey, batch);
   }
 
   /** The order of rows in a file: the clustering key, else the segment key. */
-  public List<SortKey> withinFile(StructVector batch) {
+  public List<SortVector> withinFile(StructVector batch) {
     return sortKeys(fileOrder(), batch);
   }
 
@@ -103,9 +103,9 @@ public final class FileKeys implements Serializable {
    * Splits a batch so that each group has one slot, and a partition's buckets have adjacent ones.
    */
   public Stream<Piece> splitByGroup(StructVector batch, int slotCount) {
-    List<SortKey> group = group(batch);
+    List<SortVector> group = group(batch);
     int[] slots = newHashes(batch.size());
-    for (SortKey values : group.subList(0, group.size() - 1)) {
+    for (SortVector values : group.subList(0, group.size() - 1)) {
       mix(slots, Types.LongType.get(), values.values());
     }
     long[] buckets = ((LongVector) group.get(group.size() - 1).values()).values();
@@ -114,32 +114,32 @@ public final class FileKeys implements Serializable {
   }
 
   /** The partition of a row, from its {@link #group} keys. */
-  public PartitionData partition(List<SortKey> group, int row) {
-    return PartitionValues.tuple(spec, group.stream().map(SortKey::values).toList(), row);
+  public PartitionData partition(List<SortVector> group, int row) {
+    return PartitionValues.tuple(spec, group.stream().map(SortVector::values).toList(), row);
   }
 
   /** The bucket of a row, from its {@link #group} keys. */
-  public int bucket(List<SortKey> group, int row) {
+  public int bucket(List<SortVector> group, int row) {
     return (int) ((LongVector) group.get(group.size() - 1).values()).values()[row];
   }
 
   /** The group keys, then the range keys. */
-  List<SortKey> all(StructVector batch) {
-    List<SortKey> keys = group(batch);
+  List<SortVector> all(StructVector batch) {
+    List<SortVector> keys = group(batch);
     keys.addAll(range(batch));
     return keys;
   }
 
   /** Sampled keys, in the form of {@link #all}. */
-  List<SortKey> columnsOf(List<KeySample.Entry> entries) {
-    List<SortKey> keys = new ArrayList<>();
+  List<SortVector> columnsOf(List<KeySample.Entry> entries) {
+    List<SortVector> keys = new ArrayList<>();
     for (Types.NestedField field : spec.partitionType().fields()) {
-      keys.add(new SortKey(columnOf(entries, keys.size(), field.type()), false));
+      keys.add(new SortVector(columnOf(entries, keys.size(), field.type()), false));
     }
-    keys.add(new SortKey(columnOf(entries, keys.size(), Types.IntegerType.get()), false));
+    keys.add(new SortVector(columnOf(entries, keys.size(), Types.IntegerType.get()), false));
     for (SortColumn key : rangeKey) {
       Type type = columns.schema().findType(key.column().fieldId());
-      keys.add(new SortKey(columnOf(entries, keys.size(), type), key.descending()));
+      keys.add(new SortVector(columnOf(entries, keys.size(), type), key.descending()));
     }
     return keys;
   }
@@ -154,9 +154,9 @@ public final class FileKeys implements Serializable {
     return layout.clusteringKey().isEmpty() ? segmentKey : layout.clusteringKey();
   }
 
-  private List<SortKey> sortKeys(List<SortColumn> key, StructVector batch) {
+  private List<SortVector> sortKeys(List<SortColumn> key, StructVector batch) {
     return key.stream()
-        .map(part -> new SortKey(columns.get(batch, part.column().fieldId()), part.descending()))
+        .map(part -> new SortVector(columns.get(batch, part.column().fieldId()), part.descending()))
         .toList();
   }
 

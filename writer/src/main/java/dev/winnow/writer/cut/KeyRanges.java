@@ -1,7 +1,7 @@
 package dev.winnow.writer.cut;
 
 import dev.winnow.format.vector.RowSorter;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.writer.batch.Piece;
 import java.io.Serializable;
@@ -20,7 +20,7 @@ public final class KeyRanges implements Serializable {
   /** Divides the rows that were sampled into about this many ranges. */
   public KeyRanges(FileKeys keys, List<KeySample> samples, int wanted) {
     List<KeySample.Entry> entries = samples.stream().flatMap(s -> s.entries().stream()).toList();
-    List<SortKey> columns = keys.columnsOf(entries);
+    List<SortVector> columns = keys.columnsOf(entries);
     int[] order = RowSorter.order(columns, entries.size());
     long[] sizes = entries.stream().mapToLong(KeySample.Entry::bytes).toArray();
     long limit = entries.stream().mapToLong(KeySample.Entry::bytes).sum() / wanted + 1;
@@ -44,8 +44,8 @@ public final class KeyRanges implements Serializable {
 
   /** Splits a batch by range. */
   public Stream<Piece> split(StructVector batch) {
-    List<SortKey> columns = keys.all(batch);
-    List<SortKey> borderColumns = keys.columnsOf(borders);
+    List<SortVector> columns = keys.all(batch);
+    List<SortVector> borderColumns = keys.columnsOf(borders);
     int[] ranges = new int[batch.size()];
     for (int i = 0; i < ranges.length; i++) {
       int row = i;
@@ -54,7 +54,8 @@ public final class KeyRanges implements Serializable {
     return Piece.split(batch, ranges, count());
   }
 
-  private boolean isBelow(List<SortKey> columns, int row, List<SortKey> borderColumns, int border) {
+  private boolean isBelow(
+      List<SortVector> columns, int row, List<SortVector> borderColumns, int border) {
     for (int level = 0; level < depths[border]; level++) {
       int order = columns.get(level).compare(row, borderColumns.get(level), border);
       if (order != 0) {

@@ -2,7 +2,7 @@ package dev.winnow.writer.cut;
 
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.BytesVector;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.writer.batch.RowSizes;
@@ -34,7 +34,7 @@ public final class KeySample implements Serializable {
   }
 
   public void add(FileKeys keys, StructVector batch) {
-    List<SortKey> columns = keys.all(batch);
+    List<SortVector> columns = keys.all(batch);
     long[] sizes = RowSizes.each(batch);
     for (int row = 0; row < sizes.length; row++) {
       untilNext -= sizes[row];
@@ -70,9 +70,9 @@ public final class KeySample implements Serializable {
     stride = total / kept.size();
   }
 
-  private static List<@Nullable Value> keysOf(List<SortKey> columns, int row) {
+  private static List<@Nullable Value> keysOf(List<SortVector> columns, int row) {
     List<@Nullable Value> keys = new ArrayList<>(columns.size());
-    for (SortKey column : columns) {
+    for (SortVector column : columns) {
       Vector values = column.values();
       if (values instanceof BytesVector bytes && !values.isNull(row)) {
         int start = bytes.starts()[row];

@@ -3,7 +3,7 @@ package dev.winnow.writer.key;
 import dev.winnow.format.key.Keys;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.vector.LongVector;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ final class Entries {
 
   private final StructVector batch;
   private final Keys keys;
-  private final SortKey sequence;
+  private final SortVector sequence;
   private final long[] addresses;
 
   Entries(StructVector batch) {
@@ -29,7 +29,7 @@ final class Entries {
     int keyColumns = fields.size() - 2;
     this.batch = batch;
     this.keys = new Keys(fields.subList(0, keyColumns));
-    this.sequence = new SortKey(fields.get(keyColumns), false);
+    this.sequence = new SortVector(fields.get(keyColumns), false);
     this.addresses = ((LongVector) fields.get(keyColumns + 1)).values();
   }
 

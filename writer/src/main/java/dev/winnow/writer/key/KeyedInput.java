@@ -9,7 +9,7 @@ import dev.winnow.format.layout.Layout;
 import dev.winnow.format.parquet.Codec;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.vector.LongVector;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.writer.WritePlan;
@@ -126,7 +126,7 @@ public final class KeyedInput {
       return;
     }
     StructVector keys = buffer.drain();
-    List<SortKey> group = buckets.group(keys);
+    List<SortVector> group = buckets.group(keys);
     int[] destinations = new int[keys.size()];
     Arrays.setAll(destinations, row -> buckets.bucket(group, row));
     for (Piece piece : Piece.split(keys, destinations, buckets.bucketCount()).toList()) {

@@ -4,7 +4,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.value.Value;
-import dev.winnow.format.vector.SortKey;
+import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.manifest.Bounds;
@@ -21,7 +21,7 @@ final class RowCheck {
   private final FileCheck check;
   private final Columns columns;
   private final Map<Object, Problem> problems = new LinkedHashMap<>();
-  private List<SortKey> previous = List.of();
+  private List<SortVector> previous = List.of();
 
   RowCheck(FileCheck check) {
     this.check = check;
@@ -66,7 +66,7 @@ final class RowCheck {
 
   private void checkBucket(Layout layout, int bucket, int[] positions, StructVector rows) {
     FileKeys keys = new FileKeys(check.schema(), PartitionSpec.unpartitioned(), layout);
-    List<SortKey> group = keys.group(rows);
+    List<SortVector> group = keys.group(rows);
     for (int row = 0; row < rows.size(); row++) {
       if (keys.bucket(group, row) != bucket) {
         note(
@@ -80,12 +80,12 @@ final class RowCheck {
   }
 
   private void checkOrder(Layout layout, int[] positions, StructVector rows) {
-    List<SortKey> keys =
+    List<SortVector> keys =
         layout.clusteringKey().stream()
-            .map(key -> new SortKey(columns.get(rows, key.column().fieldId()), key.descending()))
+            .map(key -> new SortVector(columns.get(rows, key.column().fieldId()), key.descending()))
             .toList();
     for (int row = 0; row < rows.size(); row++) {
-      List<SortKey> before = row == 0 ? previous : keys;
+      List<SortVector> before = row == 0 ? previous : keys;
       int order = 0;
       for (int i = 0; order == 0 && i < before.size(); i++) {
         order =

@@ -1,14 +1,14 @@
 package dev.winnow.format.vector;
 
 /** An atomic vector and a direction. Nulls come first when ascending and last when descending. */
-public record SortKey(Vector values, boolean descending) {
+public record SortVector(Vector values, boolean descending) {
   /** Looks a dictionary up, because its codes need not be in the order of its values. */
-  public SortKey {
+  public SortVector {
     values = values.flatten();
   }
 
   /** Orders a row against a row of this or another key of the same kind and direction. */
-  public int compare(int row, SortKey other, int otherRow) {
+  public int compare(int row, SortVector other, int otherRow) {
     boolean isNull = values.isNull(row);
     boolean otherIsNull = other.values.isNull(otherRow);
     int ascending;
