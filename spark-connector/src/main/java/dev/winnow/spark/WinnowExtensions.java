@@ -3,6 +3,8 @@ package dev.winnow.spark;
 import dev.winnow.spark.catalyst.change.ChangeRule;
 import dev.winnow.spark.catalyst.filter.HasToken;
 import dev.winnow.spark.catalyst.filter.SubqueryGuardRule;
+import dev.winnow.spark.catalyst.generated.DeclarationCheck;
+import dev.winnow.spark.catalyst.generated.OmissionRule;
 import dev.winnow.spark.catalyst.parser.WinnowParser;
 import dev.winnow.spark.catalyst.table.DescribeRule;
 import dev.winnow.spark.catalyst.table.ForeignSaveRule;
@@ -17,11 +19,13 @@ import scala.runtime.BoxedUnit;
 public final class WinnowExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    extensions.injectHintResolutionRule(OmissionRule::new);
     extensions.injectHintResolutionRule(MergeSchemaRule::new);
     extensions.injectPostHocResolutionRule(session -> new OverwriteRule());
     extensions.injectParser((session, next) -> new WinnowParser(next));
     extensions.injectPostHocResolutionRule(session -> new DescribeRule());
     extensions.injectResolutionRule(session -> new ChangeRule());
+    extensions.injectCheckRule(session -> new DeclarationCheck());
     HasToken.register(extensions);
     extensions.injectPreCBORule(session -> new SubqueryGuardRule());
     extensions.injectPostHocResolutionRule(session -> new TransformNamesRule());

@@ -5,8 +5,10 @@ import dev.winnow.spark.catalog.Metastore;
 import dev.winnow.spark.catalog.Place;
 import dev.winnow.spark.catalog.TimeTravel;
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.ddl.GeneratedColumns;
 import dev.winnow.spark.metadata.MetadataTables;
 import dev.winnow.spark.procedure.Procedures;
+import java.util.HashSet;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -18,6 +20,7 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableInfo;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
@@ -30,6 +33,17 @@ public final class WinnowSessionCatalog extends DelegatingCatalogExtension
     implements StagingTableCatalog, ProcedureCatalog {
   private CatalogTables tables() {
     return new CatalogTables(name(), new Metastore((TableCatalog) delegate));
+  }
+
+  public boolean hasWinnowTable(Identifier table) {
+    return tables().exists(table);
+  }
+
+  @Override
+  public Set<TableCatalogCapability> capabilities() {
+    Set<TableCatalogCapability> capabilities = new HashSet<>(super.capabilities());
+    capabilities.add(TableCatalogCapability.SUPPORTS_CREATE_TABLE_WITH_GENERATED_COLUMNS);
+    return capabilities;
   }
 
   @Override
@@ -76,6 +90,7 @@ public final class WinnowSessionCatalog extends DelegatingCatalogExtension
   public @Nullable Table createTable(Identifier table, TableInfo info)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     if (!isWinnow(info)) {
+      requireNoGeneratedColumns(info);
       return ((TableCatalog) delegate).createTable(table, info);
     }
     tables().create(table, info);
@@ -109,6 +124,7 @@ public final class WinnowSessionCatalog extends DelegatingCatalogExtension
         || (!info.properties().containsKey(PROP_PROVIDER) && tables().exists(table))) {
       return tables().stageCreateOrReplace(table, info);
     }
+    requireNoGeneratedColumns(info);
     dropTable(table);
     try {
       return stageCreate(table, info);
@@ -152,6 +168,16 @@ public final class WinnowSessionCatalog extends DelegatingCatalogExtension
   @Override
   public Identifier[] listProcedures(String[] namespace) {
     return Procedures.list(namespace);
+  }
+
+  /** Spark's own catalog would take such columns for plain ones without a word. */
+  private void requireNoGeneratedColumns(TableInfo info) {
+    if (!super.capabilities()
+            .contains(TableCatalogCapability.SUPPORTS_CREATE_TABLE_WITH_GENERATED_COLUMNS)
+        && !GeneratedColumns.expressions(info).isEmpty()) {
+      throw new IllegalArgumentException(
+          "In this catalog only Winnow tables have generated columns; write USING winnow");
+    }
   }
 
   private static boolean isWinnow(TableInfo info) {

@@ -10,7 +10,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.util.Utils;
+import scala.Option;
+import scala.collection.immutable.Map$;
 
 /** The one Spark session of this module's tests, with the catalog {@code winnow}. */
 public final class SharedSpark {
@@ -43,6 +46,17 @@ public final class SharedSpark {
 
   public static SparkSession spark() {
     return SPARK;
+  }
+
+  /** A session with the same catalogs, but without Winnow's extensions. */
+  public static SparkSession withoutExtensions() {
+    return new org.apache.spark.sql.classic.SparkSession(
+        SPARK.sparkContext(),
+        Option.empty(),
+        Option.empty(),
+        new SparkSessionExtensions(),
+        Map$.MODULE$.empty(),
+        Map$.MODULE$.empty());
   }
 
   /** Runs a statement, as a format string if there are arguments, and collects its rows. */

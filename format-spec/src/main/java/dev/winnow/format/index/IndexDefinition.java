@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.ServiceLoader;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.JsonUtil;
 
@@ -84,8 +83,7 @@ public record IndexDefinition(
     if (term.sql() == null && !schema.findType(first).isMapType()) {
       return List.of(Term.Column.of(schema, first));
     }
-    return ServiceLoader.load(ExpressionEngine.class, IndexDefinition.class.getClassLoader())
-        .findFirst()
+    return ExpressionEngine.find()
         .map(engine -> engine.bind(term, schema, properties))
         .orElse(List.of());
   }

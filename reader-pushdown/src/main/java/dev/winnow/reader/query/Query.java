@@ -32,6 +32,10 @@ public record Query(
     this(columns, filter, Filter.TRUE, NO_LIMIT, List.of(), null);
   }
 
+  public Query withFilter(Filter other) {
+    return new Query(columns, other, runtimeFilter, limit, order, aggregation);
+  }
+
   public Query withLimit(long rows) {
     return new Query(columns, filter, runtimeFilter, rows, List.of(), null);
   }

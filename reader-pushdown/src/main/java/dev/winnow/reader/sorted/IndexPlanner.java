@@ -6,6 +6,7 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.IndexScan;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.prune.GeneratedFilters;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters.Amount;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class IndexPlanner {
   private final boolean keepsOrder;
 
   private @Nullable ScanPlan scan;
+  private @Nullable Query withImplied;
 
   /**
    * One index and the plans of its runs.
@@ -91,12 +93,23 @@ public final class IndexPlanner {
 
   private ScanPlan indexedOrScan() {
     ScanPlan indexed = indexed();
+    if (indexed == null && !withImplied().equals(query)) {
+      // Only second, because an index may cover the query but lack the generated column.
+      indexed = new IndexPlanner(table, withImplied(), mayCover, null).indexed();
+    }
     return indexed != null ? indexed : scan();
+  }
+
+  private Query withImplied() {
+    if (withImplied == null) {
+      withImplied = GeneratedFilters.addedTo(query, table);
+    }
+    return withImplied;
   }
 
   private ScanPlan scan() {
     if (scan == null) {
-      scan = ScanPlan.of(table, query);
+      scan = ScanPlan.of(table, withImplied());
     }
     return scan;
   }

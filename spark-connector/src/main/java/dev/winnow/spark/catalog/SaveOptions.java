@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalog;
 
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.generated.Formula;
 import dev.winnow.spark.ddl.TableDeclaration;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.spark.write.WriteOptions;
@@ -38,8 +39,18 @@ final class SaveOptions {
     // A nightly saveAsTable must not cost a table its layout and its indexes.
     return (options.isDynamic() && table.metadata().spec().isPartitioned())
         || options.mergeSchema()
-        || (columnTypes(SparkTypes.toSpark(table)).equals(columnTypes(declared.columns()))
-            && declared.layoutConflict(table) == null);
+        || (hasColumns(table, declared.columns()) && declared.layoutConflict(table) == null);
+  }
+
+  /** Whether rows have the table's columns, with or without the generated ones. */
+  private static boolean hasColumns(TableVersion table, StructType rows) {
+    Map<String, String> given = columnTypes(rows);
+    Map<String, String> stored = columnTypes(SparkTypes.toSpark(table));
+    Formula.allOf(table).stream()
+        .map(generated -> generated.name().toLowerCase(Locale.ROOT))
+        .filter(name -> !given.containsKey(name))
+        .forEach(stored::remove);
+    return stored.equals(given);
   }
 
   /** Whether the write asks for a new schema. Refuses that for a write that keeps some rows. */

@@ -15,6 +15,7 @@ import dev.winnow.spark.stream.TableStream;
 import dev.winnow.spark.types.SparkTypes;
 import dev.winnow.spark.write.RowDeletion;
 import dev.winnow.spark.write.WinnowWriteBuilder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +34,7 @@ import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -66,12 +68,17 @@ public class WinnowTable
   /** The version that a write starts from, which lacks the columns that the write itself adds. */
   private final TableVersion base;
 
+  /** The generated columns to which a write gives no value. */
+  private final Set<String> omitted;
+
   WinnowTable(String name, Place place, TableVersion version) {
-    this(name, place, version, version);
+    this(name, place, version, version, Set.of());
   }
 
-  private WinnowTable(String name, Place place, TableVersion version, TableVersion base) {
+  private WinnowTable(
+      String name, Place place, TableVersion version, TableVersion base, Set<String> omitted) {
     ScanStrategy.install();
+    this.omitted = omitted;
     this.base = base;
     this.name = name;
     this.place = place;
@@ -97,7 +104,18 @@ public class WinnowTable
 
   /** The table for a write with {@code mergeSchema}, which commits the schema with its rows. */
   public WinnowTable withMergedSchema(StructType incoming) {
-    return new WinnowTable(name, place, TableChanges.mergeSchema(version, incoming), base);
+    return new WinnowTable(name, place, TableChanges.mergeSchema(version, incoming), base, omitted);
+  }
+
+  /**
+   * The table for a write that has nulls where it leaves these generated columns to be computed.
+   */
+  public WinnowTable omitting(Set<String> columns) {
+    return new WinnowTable(name, place, version, base, Set.copyOf(columns));
+  }
+
+  public Set<String> omitted() {
+    return omitted;
   }
 
   /** The stored version that a write starts from. */
@@ -113,7 +131,7 @@ public class WinnowTable
 
   /** The table for a write with {@code delete_when}, whose rows have these columns. */
   public WinnowTable taking(StructType feed) {
-    return new WinnowTable(name, place, version, base) {
+    return new WinnowTable(name, place, version, base, omitted) {
       @Override
       public Column[] columns() {
         return CatalogV2Util.structTypeToV2Columns(feed);
@@ -161,6 +179,9 @@ public class WinnowTable
 
   @Override
   public Column[] columns() {
+    if (!omitted.isEmpty()) {
+      return CatalogV2Util.structTypeToV2Columns(schema());
+    }
     return COLUMNS
         .get(version, key -> CatalogV2Util.structTypeToV2Columns(SparkTypes.toSpark(key)))
         .clone();
@@ -169,7 +190,19 @@ public class WinnowTable
   @Override
   @SuppressWarnings("deprecation") // Spark still calls it.
   public StructType schema() {
-    return SparkTypes.toSpark(version);
+    StructType stored = SparkTypes.toSpark(version);
+    return omitted.isEmpty()
+        ? stored
+        : new StructType(
+            Arrays.stream(stored.fields())
+                .map(
+                    field ->
+                        new StructField(
+                            field.name(),
+                            field.dataType(),
+                            field.nullable() || omitted.contains(field.name()),
+                            field.metadata()))
+                .toArray(StructField[]::new));
   }
 
   @Override
@@ -220,7 +253,8 @@ public class WinnowTable
               + ". Leave the option out, or replace the table");
     }
     return new WinnowWriteBuilder(stored(), options.overrideSettings(version), info)
-        .evolvedFrom(base);
+        .evolvedFrom(base)
+        .omitting(omitted);
   }
 
   @Override

@@ -28,10 +28,13 @@ public record CreateStatement(
   public static CreateStatement of(TableVersion table) {
     Map<String, String> properties = PropertyText.declared(table);
     properties.remove(TableCatalog.PROP_OWNER);
+    properties.putAll(GeneratedColumns.settings(table));
     List<String> elements =
         new ArrayList<>(
             columns(
-                SparkTypes.toSpark(table), properties.containsKey(TableCatalog.PROP_COLLATION)));
+                SparkTypes.toSpark(table),
+                GeneratedColumns.expressions(table),
+                properties.containsKey(TableCatalog.PROP_COLLATION)));
     elements.addAll(indexes(table));
     KeyProperties.unenforcedClause(table).ifPresent(elements::add);
     return new CreateStatement(elements, Partitioning.partitions(table), properties);
@@ -45,7 +48,7 @@ public record CreateStatement(
 
   /** For a table of another format, or a view. */
   public static CreateStatement of(StructType columns, List<Transform> transforms) {
-    return new CreateStatement(columns(columns, false), transforms, Map.of());
+    return new CreateStatement(columns(columns, Map.of(), false), transforms, Map.of());
   }
 
   /** The same with these properties in place of its own, however either spells their names. */
@@ -107,7 +110,8 @@ public record CreateStatement(
         : transform.describe();
   }
 
-  private static List<String> columns(StructType columns, boolean hasDefaultCollation) {
+  private static List<String> columns(
+      StructType columns, Map<String, String> generated, boolean hasDefaultCollation) {
     List<String> lines = new ArrayList<>();
     for (StructField column : columns.fields()) {
       String type = NewFields.declaredType(column).sql();
@@ -116,6 +120,9 @@ public record CreateStatement(
               + " "
               + (hasDefaultCollation && type.equals("STRING") ? "STRING COLLATE UTF8_BINARY" : type)
               + (column.nullable() ? "" : " NOT NULL")
+              + (generated.containsKey(column.name())
+                  ? " GENERATED ALWAYS AS (" + generated.get(column.name()) + ")"
+                  : "")
               + (column.getCurrentDefaultValue().isEmpty()
                   ? ""
                   : " DEFAULT " + column.getCurrentDefaultValue().get())

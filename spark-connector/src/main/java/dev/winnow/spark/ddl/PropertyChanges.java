@@ -26,6 +26,11 @@ final class PropertyChanges {
 
   /** Refuses a name that is neither a known property nor free for users' own purposes. */
   static void requireSettable(String name) {
+    if (GeneratedColumns.isSetting(name)) {
+      throw new IllegalArgumentException(
+          "'%s' can be given only in a statement that declares generated columns; leave it out, or use REPLACE TABLE"
+              .formatted(name));
+    }
     if (name.startsWith("fs.")) {
       throw new IllegalArgumentException(
           "'"

@@ -60,6 +60,7 @@ public final class TableChanges {
     Schema schema = editor.schema();
     TypeHistory.record(old, properties);
     requireKeysKept(table, schema);
+    GeneratedColumns.requireKept(table, schema, properties);
     KeyProperties.check(schema, properties);
     if (!table.layout().fits(schema)) {
       // A wider type may hash and compare in another form, so older files must be told apart.

@@ -24,9 +24,16 @@ import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** A table as a statement or a DataFrame write describes it. Nothing here is checked yet. */
+/**
+ * A table as a statement or a DataFrame write describes it. Nothing here is checked yet.
+ *
+ * @param generated the expression of each generated column, by its name
+ */
 public record TableDeclaration(
-    StructType columns, List<Transform> transforms, Map<String, String> properties) {
+    StructType columns,
+    List<Transform> transforms,
+    Map<String, String> properties,
+    Map<String, String> generated) {
   /** The property in which the parser passes the INDEX clauses of a column list, as typed. */
   public static final String INLINE_INDEXES = "winnow.inline-indexes";
 
@@ -43,8 +50,17 @@ public record TableDeclaration(
           TableCatalog.PROP_TABLE_TYPE,
           "path");
 
+  public TableDeclaration(
+      StructType columns, List<Transform> transforms, Map<String, String> properties) {
+    this(columns, transforms, properties, Map.of());
+  }
+
   public static TableDeclaration of(TableInfo table) {
-    return new TableDeclaration(table.schema(), List.of(table.partitions()), table.properties());
+    return new TableDeclaration(
+        table.schema(),
+        List.of(table.partitions()),
+        table.properties(),
+        GeneratedColumns.expressions(table));
   }
 
   /** The same with the known properties among a write's options. No other option is stored. */
@@ -58,7 +74,7 @@ public record TableDeclaration(
             merged.put(merged.containsKey(name) ? name + " " : name, value);
           }
         });
-    return new TableDeclaration(columns, transforms, merged);
+    return new TableDeclaration(columns, transforms, merged, generated);
   }
 
   /** The same with those of a table's properties and indexes that still fit these columns. */
@@ -85,7 +101,7 @@ public record TableDeclaration(
   private TableDeclaration withIfValid(String name, String value) {
     Map<String, String> more = new HashMap<>(properties);
     more.put(name, value);
-    TableDeclaration wider = new TableDeclaration(columns, transforms, more);
+    TableDeclaration wider = new TableDeclaration(columns, transforms, more, generated);
     try {
       wider.define(0);
       return wider;
@@ -119,6 +135,7 @@ public record TableDeclaration(
         Partitioning.parse(transforms.toArray(Transform[]::new), schema, declared, stored);
     String indexes = Objects.requireNonNullElse(unrelated.remove(INLINE_INDEXES), "");
     stored.putAll(IndexChanges.properties(IndexClause.parseAll(indexes), schema, stored));
+    GeneratedColumns.define(generated, schema, unrelated, stored);
     unrelated.keySet().forEach(PropertyChanges::requireSettable);
     stored.putAll(unrelated);
     stored.putAll(declared.settings());

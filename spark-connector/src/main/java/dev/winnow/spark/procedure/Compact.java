@@ -7,6 +7,7 @@ import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.catalyst.write.RowCondition;
 import dev.winnow.spark.ddl.Property;
 import dev.winnow.spark.ddl.TableDeclaration;
+import dev.winnow.spark.upkeep.ForeignValues;
 import dev.winnow.spark.upkeep.RewriteJobs;
 import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.compact.Compaction;
@@ -66,7 +67,9 @@ final class Compact extends SimpleProcedure {
                 Long.toString(targetFileSize(version, arguments.getString(2))));
     Filter where = arguments.isNullAt(1) ? Filter.TRUE : filter(version, arguments.getString(1));
     Compaction.Report done =
-        new Compaction(table.stored(), new RewriteJobs()).compact(where, settings);
+        new Compaction(table.stored(), new RewriteJobs())
+            .trusting(ForeignValues.sound(version))
+            .compact(where, settings);
     SortedRuns.merge(table.stored(), RunJob.ENGINE, MergePolicy.THOROUGH, file -> true);
     return List.of(
         new GenericInternalRow(

@@ -2,8 +2,10 @@ package dev.winnow.spark.write;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.generated.GeneratedColumn;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.generated.GeneratedValues;
 import dev.winnow.spark.catalyst.stream.SinkStrategy;
 import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
@@ -13,6 +15,7 @@ import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.key.Tombstones;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.types.TypeUtil;
@@ -40,13 +43,16 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
   private final WriteOptions options;
   private final Overwrite overwrite;
   private final Filter overwritten;
+  private final Set<String> omitted;
 
   WinnowWrite(
       StoredTable table,
       TableVersion start,
       TableVersion version,
       WriteOptions options,
-      Overwrite overwrite) {
+      Overwrite overwrite,
+      Set<String> omitted) {
+    this.omitted = omitted;
     this.table = table;
     this.start = start;
     this.version = version;
@@ -64,11 +70,11 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
       return;
     }
     WritePlan plan = WritePlan.of(version);
-    Dataset<Row> marked = rows;
     String deleteWhen = options.deleteWhen();
+    Dataset<Row> marked = GeneratedValues.of(rows, version, omitted, deleteWhen);
     if (deleteWhen != null) {
       plan = plan.withDeletes();
-      marked = ChangeFeed.markDeletes(rows, deleteWhen, version);
+      marked = ChangeFeed.markDeletes(marked, deleteWhen, version);
     }
     Dataset<Row> checked =
         overwrite instanceof Overwrite.Where where
@@ -85,9 +91,10 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
   /** Spark has no V1 form of a dynamic overwrite, so one comes here if the extension is not on. */
   @Override
   public BatchWrite toBatch() {
-    if (options.deleteWhen() != null) {
+    if (options.deleteWhen() != null || hasGeneratedColumns()) {
       throw new IllegalArgumentException(
-          "delete_when with a dynamic overwrite needs spark.sql.extensions=dev.winnow.spark.WinnowExtensions");
+          "A dynamic overwrite with %s needs spark.sql.extensions=dev.winnow.spark.WinnowExtensions"
+              .formatted(options.deleteWhen() != null ? "delete_when" : "generated columns"));
     }
     return new RowWrite(WritePlan.of(version), SparkTypes.toSpark(version), this::commit);
   }
@@ -107,12 +114,21 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
     Map<Integer, String> names =
         TypeUtil.indexQuotedNameById(version.schema().asStruct(), SqlText::name);
     Expression[] columns = ids.map(names::get).map(Expressions::column).toArray(Expression[]::new);
-    return columns.length == 0 ? Distributions.unspecified() : Distributions.clustered(columns);
+    // Spark looks for these columns in a stream too, which may leave generated ones out.
+    return columns.length == 0 || hasGeneratedColumns()
+        ? Distributions.unspecified()
+        : Distributions.clustered(columns);
   }
 
   @Override
   public int requiredNumPartitions() {
-    return version.layout().distributionKey().isEmpty() ? 0 : version.layout().bucketCount();
+    return version.layout().distributionKey().isEmpty() || hasGeneratedColumns()
+        ? 0
+        : version.layout().bucketCount();
+  }
+
+  private boolean hasGeneratedColumns() {
+    return !GeneratedColumn.of(version).isEmpty();
   }
 
   @Override

@@ -18,6 +18,7 @@ public final class WinnowWriteBuilder
   private final TableVersion version;
   private final WriteOptions options;
   private TableVersion start;
+  private Set<String> omitted = Set.of();
   private Overwrite overwrite = Overwrite.Fixed.NOTHING;
 
   /** Starts a write of rows that have the columns of the given version. */
@@ -35,6 +36,12 @@ public final class WinnowWriteBuilder
   /** Says that the version is not stored: its schema is committed on this base, with the rows. */
   public WinnowWriteBuilder evolvedFrom(TableVersion base) {
     start = base;
+    return this;
+  }
+
+  /** Names the generated columns in which a null asks for the value to be computed. */
+  public WinnowWriteBuilder omitting(Set<String> columns) {
+    omitted = columns;
     return this;
   }
 
@@ -90,7 +97,7 @@ public final class WinnowWriteBuilder
 
   @Override
   public WinnowWrite build() {
-    return new WinnowWrite(table, start, version, options, overwrite);
+    return new WinnowWrite(table, start, version, options, overwrite, omitted);
   }
 
   private Set<String> partitionColumns() {

@@ -114,7 +114,6 @@ class LayoutPropertiesTest {
       delimiter = '|',
       textBlock =
           """
-      (a INT, b INT GENERATED ALWAYS AS (a + 1))  | generated columns
       (a VOID)                                    | cannot store
       (a STRUCT<>)                                | cannot store
       (`a.b` INT, a STRUCT<b INT>)                | same path

@@ -4,10 +4,10 @@ import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.ddl.SqlText;
 
 /** What a query's profile says of its work. */
-final class Profiles {
+public final class Profiles {
   private Profiles() {}
 
-  static long rowsRead(String query) {
+  public static long rowsRead(String query) {
     return SharedSpark.sql("CALL winnow.system.profile(query => %s)", SqlText.string(query))
         .stream()
         .filter(step -> step.getAs("step").equals("read"))

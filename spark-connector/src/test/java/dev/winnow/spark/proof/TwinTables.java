@@ -2,7 +2,9 @@ package dev.winnow.spark.proof;
 
 import static dev.winnow.spark.SharedSpark.freshSessionTable;
 import static dev.winnow.spark.SharedSpark.freshTable;
+import static dev.winnow.spark.SharedSpark.location;
 import static dev.winnow.spark.SharedSpark.sql;
+import static dev.winnow.spark.SharedSpark.withSettings;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -40,6 +42,7 @@ final class TwinTables {
 
   private final Dice dice;
   private final List<Field> fields = new ArrayList<>();
+  private final List<RandomGenerated> generated = new ArrayList<>();
   private final RandomLayout layout;
   private final List<String> history = new ArrayList<>();
   private final String winnow = freshTable();
@@ -60,13 +63,26 @@ final class TwinTables {
     for (int count = 3 + dice.below(5); count > 0; count--) {
       fields.add(newField("c" + names++));
     }
+    for (Field source : dice.oneIn(3) ? List.<Field>of() : dice.some(fields, 2)) {
+      RandomGenerated column = RandomGenerated.draw(dice, "c" + names++, source);
+      if (column != null) {
+        generated.add(column);
+        fields.add(dice.below(fields.size() + 1), column.field());
+        layout.keys().addAll(List.of(source, column.field()));
+      }
+    }
     StringBuilder indexes = new StringBuilder();
     for (int count = dice.below(5); count > 0; count--) {
       indexes.append(", ").append(layout.index().clause("i" + names++));
     }
     run(
         "CREATE TABLE %s (%s%s) USING winnow %s %s %s",
-        winnow, columns(), indexes, layout.partitioning(), location(winnow), layout.properties());
+        winnow,
+        columns(field -> field.definition() + generation(field, "", " GENERATED ALWAYS AS (%s)")),
+        indexes,
+        layout.partitioning(),
+        location(winnow),
+        layout.properties());
     sql("CREATE TABLE %s (%s) USING parquet", parquet, columns());
     insert();
   }
@@ -90,6 +106,7 @@ final class TwinTables {
       case 3 ->
           fields.stream()
               .filter(f -> f.shape() == Shape.PLAIN && WIDER.containsKey(f.kind()))
+              .filter(f -> generated.stream().noneMatch(column -> column.source().equals(f)))
               .findFirst()
               .ifPresent(this::widen);
       case 4 -> dropAndAddAgain(field);
@@ -146,15 +163,20 @@ final class TwinTables {
 
   private void insert() {
     int count = dice.oneIn(12) ? 40_000 : dice.of(1, 40, 700, 1_024, 2_500, 2_500);
-    sql("INSERT INTO %s SELECT id, %s FROM range(%d, %d)", parquet, values(), rows, rows + count);
-    run("INSERT INTO %s SELECT * FROM %s WHERE id >= %d", winnow, parquet, rows);
+    addToParquet("SELECT id, %s FROM range(%d, %d)".formatted(values(), rows, rows + count));
+    withSettings(
+        Map.of("spark.sql.session.timeZone", "Pacific/Chatham"),
+        () ->
+            run(
+                "INSERT INTO %s SELECT %s FROM %s WHERE id >= %d",
+                winnow, written(), parquet, rows));
     rows += count;
   }
 
   private void upsert() {
     String condition = "id %% %d = 0".formatted(dice.of(2, 9, 500));
     rewriteParquet(changedWhere(condition, this::otherValue));
-    run("INSERT INTO %s SELECT * FROM %s WHERE %s", winnow, parquet, condition);
+    run("INSERT INTO %s SELECT %s FROM %s WHERE %s", winnow, written(), parquet, condition);
   }
 
   /** A query for all rows, with new values in those that match. */
@@ -179,19 +201,21 @@ final class TwinTables {
   private void update(Field field) {
     String condition = new RandomFilters(dice, fields).draw();
     String value = otherValue(field);
-    run("UPDATE %s SET %s = %s WHERE %s", winnow, field.name(), value, condition);
+    run(
+        "UPDATE %s SET %s = %s WHERE %s",
+        winnow, field.name(), generation(field, value, "DEFAULT"), condition);
     rewriteParquet(changedWhere(condition, other -> other.equals(field) ? value : other.name()));
   }
 
   private void merge() {
     int step = dice.of(2, 9, 500);
     rewriteParquet(changedWhere("id % " + step + " = 0", this::otherValue));
-    sql("INSERT INTO %s SELECT id, %s FROM range(%d, %d)", parquet, values(), rows, rows + 50);
+    addToParquet("SELECT id, %s FROM range(%d, %d)".formatted(values(), rows, rows + 50));
     run(
-        "MERGE INTO %s t USING (SELECT * FROM %s WHERE id %% %d < 2 OR id >= %d) s ON t.id = s.id"
+        "MERGE INTO %s t USING (SELECT %5$s FROM %s WHERE id %% %d < 2 OR id >= %d) s ON t.id = s.id"
             + " WHEN MATCHED AND s.id %% %3$d = 1 THEN DELETE"
             + " WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
-        winnow, parquet, step, rows);
+        winnow, parquet, step, rows, written());
     rewriteParquet(
         "SELECT * FROM %s WHERE id %% %d <> 1 OR id >= %d".formatted(parquet, step, rows));
     rows += 50;
@@ -271,6 +295,7 @@ final class TwinTables {
     for (List<Field> list : List.of(fields, layout.keys(), layout.distributionKey())) {
       list.replaceAll(field -> field.equals(before) ? after : field);
     }
+    generated.replaceAll(column -> column.replacing(before, after));
     rewriteParquet("SELECT * FROM " + parquet);
   }
 
@@ -278,8 +303,38 @@ final class TwinTables {
     String before = parquet;
     parquet = freshSessionTable();
     sql("CREATE TABLE %s (%s) USING parquet", parquet, columns());
-    sql("INSERT INTO %s %s", parquet, query);
+    addToParquet(query);
     sql("DROP TABLE %s", before);
+  }
+
+  /** Adds a query's rows, with Spark's own values in the generated columns. */
+  private void addToParquet(String query) {
+    sql(
+        "INSERT INTO %s SELECT id, %s FROM (%s) AS given(id, %s)",
+        parquet,
+        fields.stream().map(field -> generation(field, field.name(), "%s")).collect(joining(", ")),
+        query,
+        fields.stream().map(Field::name).collect(joining(", ")));
+  }
+
+  /** What a write selects: all columns, or all but the generated ones. */
+  private String written() {
+    return generated.isEmpty() || dice.oneIn(3)
+        ? "*"
+        : generated.stream()
+            .map(column -> column.field().name())
+            .collect(joining(", ", "* EXCEPT (", ")"));
+  }
+
+  /**
+   * One text for a plain field, and another, with a place for the expression, for a generated one.
+   */
+  private String generation(Field field, String ifPlain, String ifGenerated) {
+    return generated.stream()
+        .filter(column -> column.field().equals(field))
+        .map(column -> ifGenerated.formatted(column.expression()))
+        .findAny()
+        .orElse(ifPlain);
   }
 
   private Field newField(String name) {
@@ -287,7 +342,11 @@ final class TwinTables {
   }
 
   private String columns() {
-    return fields.stream().map(Field::definition).collect(joining(", ", "id BIGINT, ", ""));
+    return columns(Field::definition);
+  }
+
+  private String columns(Function<Field, String> definition) {
+    return fields.stream().map(definition).collect(joining(", ", "id BIGINT, ", ""));
   }
 
   private String values() {

@@ -11,18 +11,15 @@ import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.winnow.spark.SharedSpark;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
-import org.apache.spark.sql.classic.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import scala.Option;
-import scala.collection.immutable.Map$;
 
 class OverwriteTest {
   private static final Map<String, String> DYNAMIC =
@@ -171,15 +168,7 @@ class OverwriteTest {
 
   @Test
   void aDynamicOverwriteWorksWithoutTheExtensionsRule() throws NoSuchTableException {
-    SparkSession plain =
-        new SparkSession(
-            spark().sparkContext(),
-            Option.empty(),
-            Option.empty(),
-            new SparkSessionExtensions(),
-            Map$.MODULE$.empty(),
-            Map$.MODULE$.empty());
-    plain
+    SharedSpark.withoutExtensions()
         .sql("SELECT id k, 'new' text, 1 p FROM range(0, 50, 1, 5)")
         .writeTo(table)
         .overwritePartitions();

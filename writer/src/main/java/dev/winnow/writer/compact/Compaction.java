@@ -1,6 +1,7 @@
 package dev.winnow.writer.compact;
 
 import dev.winnow.format.filter.Filter;
+import dev.winnow.format.generated.GeneratedColumn;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.ScanPlan;
@@ -36,7 +37,8 @@ public final class Compaction {
   /**
    * What a run has done. Files that it wrote and merged again count as neither removed nor added.
    *
-   * @param skippedFiles those that other writers kept it from replacing
+   * @param skippedFiles those that other writers, or values that nobody checked, kept it from
+   *     replacing
    */
   public record Report(
       int removedFiles,
@@ -58,6 +60,7 @@ public final class Compaction {
   private final Engine engine;
   private final Set<String> added = new HashSet<>();
   private final Set<String> skipped = new HashSet<>();
+  private Set<String> checked = Set.of();
   private long stepBytes;
   private int removedFiles;
   private long writtenBytes;
@@ -83,8 +86,13 @@ public final class Compaction {
             ? LiveFiles.of(start)
             : ScanPlan.of(start, new Query(List.of(), where)).files();
     Set<String> chosen =
-        files.stream().map(file -> file.data().location()).collect(Collectors.toSet());
+        files.stream()
+            .map(file -> file.data().location())
+            .collect(Collectors.toCollection(HashSet::new));
     Predicate<FileEntry> isOwn = this::hasAdded;
+    Set<String> left = untrusted(start);
+    left.retainAll(chosen);
+    chosen.removeAll(left);
     for (int round = 0; round < MAX_ROUNDS; round++) {
       TableVersion version = table.current().withSettings(settings);
       List<FileEntry> candidates =
@@ -101,13 +109,23 @@ public final class Compaction {
       }
       run(version, rewrites);
     }
+    skipped.addAll(left);
     return report();
+  }
+
+  /**
+   * Names the files of other engines that were found to hold the right values in their generated
+   * columns. Others stay as they are, since readers trust every file that Winnow has written.
+   */
+  public Compaction trusting(Set<String> locations) {
+    checked = locations;
+    return this;
   }
 
   /** Merges the smallest files of buckets that have many, at a bounded cost. */
   public Report mergeSmallFiles() {
     TableVersion version = table.current();
-    run(version, SmallFiles.merges(version));
+    run(version, SmallFiles.merges(version, untrusted(version)));
     return report();
   }
 
@@ -119,6 +137,16 @@ public final class Compaction {
   Compaction inStepsOf(long bytes) {
     stepBytes = bytes;
     return this;
+  }
+
+  private Set<String> untrusted(TableVersion version) {
+    return GeneratedColumn.of(version).isEmpty()
+        ? new HashSet<>()
+        : LiveFiles.of(version).stream()
+            .filter(file -> !GeneratedColumn.holdIn(file.name()))
+            .map(file -> file.data().location())
+            .filter(location -> !checked.contains(location))
+            .collect(Collectors.toCollection(HashSet::new));
   }
 
   private Report report() {

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Chooses the merges that follow a write. A file is merged only with at least twice its rows, so a
@@ -29,11 +30,17 @@ final class SmallFiles {
 
   private SmallFiles() {}
 
-  static List<Rewrite> merges(TableVersion table) {
+  /** Leaves out the files at the given locations. */
+  static List<Rewrite> merges(TableVersion table, Set<String> spared) {
     long target = table.settings().targetFileSize();
     List<FileEntry> live = LiveFiles.of(table);
     List<FileEntry> small =
-        live.stream().filter(file -> Rewrite.liveBytes(file) < target / SMALL_PART).toList();
+        live.stream()
+            .filter(
+                file ->
+                    Rewrite.liveBytes(file) < target / SMALL_PART
+                        && !spared.contains(file.data().location()))
+            .toList();
     if (small.size() < TRIGGER) {
       return List.of();
     }

@@ -19,7 +19,8 @@ public record Problem(Check check, @Nullable String location, String detail)
     ORDER,
     BUCKET,
     KEY,
-    INDEX
+    INDEX,
+    GENERATED
   }
 
   /** A fault that reading a file has thrown. */

@@ -158,8 +158,16 @@ final class ChangePlanner {
   private LogicalPlan rows(List<Expression> values, Expression action, LogicalPlan input) {
     List<NamedExpression> columns = new ArrayList<>();
     values.forEach(value -> columns.add(named(value, "value" + columns.size())));
-    columns.add(named(action, "action"));
+    Alias code = named(action, "action");
+    columns.add(code);
     columns.add(address);
-    return new Project(Seqs.of(columns), input);
+    Project rows = new Project(Seqs.of(columns), input);
+    Expression addsRow =
+        any(
+            statement.actions().stream()
+                .filter(Action::addsRow)
+                .sorted()
+                .map(each -> new EqualTo(code.toAttribute(), number(each.code()))));
+    return values.isEmpty() ? rows : Assignments.withGenerated(statement.target(), rows, addsRow);
   }
 }

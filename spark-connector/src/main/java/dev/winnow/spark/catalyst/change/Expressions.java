@@ -2,6 +2,7 @@ package dev.winnow.spark.catalyst.change;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.filter.FilterTranslator;
 import java.util.ArrayList;
@@ -25,13 +26,7 @@ final class Expressions {
   private Expressions() {}
 
   static Alias named(Expression value, String name) {
-    return new Alias(
-        value,
-        name,
-        NamedExpression.newExprId(),
-        Seqs.of(List.of()),
-        Option.empty(),
-        Seqs.of(List.of()));
+    return Aliases.of(value, name);
   }
 
   static Expression all(Stream<Expression> tests) {

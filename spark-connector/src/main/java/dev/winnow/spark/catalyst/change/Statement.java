@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.spark.catalog.WinnowTable;
-import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.change.Action;
 import java.util.ArrayList;
@@ -13,7 +12,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
@@ -58,7 +56,7 @@ record Statement(
 
   static Statement of(LogicalPlan command) {
     DataSourceV2Relation target = requireNonNull(targetOf(command));
-    Seq<Attribute> columns = columnsOf(target);
+
     Expression always = Literal.TrueLiteral();
     if (command instanceof DeleteFromTable delete) {
       return new Statement(
@@ -67,7 +65,7 @@ record Statement(
           delete.condition(),
           List.of(new Clause(Clause.Match.BOTH, always, Action.DELETE, List.of())));
     } else if (command instanceof UpdateTable update) {
-      List<Expression> values = Assignments.ofUpdate(columns, update.assignments(), false, false);
+      List<Expression> values = Assignments.ofUpdate(target, update.assignments(), false, false);
       return new Statement(
           target,
           null,
@@ -80,7 +78,7 @@ record Statement(
     BiConsumer<Clause.Match, Seq<MergeAction>> add =
         (match, actions) ->
             asJava(actions)
-                .forEach(action -> clauses.add(clause(match, action, columns, fillsStructs)));
+                .forEach(action -> clauses.add(clause(match, action, target, fillsStructs)));
     add.accept(Clause.Match.BOTH, merge.matchedActions());
     add.accept(Clause.Match.SOURCE_ONLY, merge.notMatchedActions());
     add.accept(Clause.Match.TARGET_ONLY, merge.notMatchedBySourceActions());
@@ -101,31 +99,26 @@ record Statement(
   }
 
   private static Clause clause(
-      Clause.Match match, MergeAction action, Seq<Attribute> columns, boolean fillsStructs) {
+      Clause.Match match, MergeAction action, DataSourceV2Relation target, boolean fillsStructs) {
     Expression condition = orTrue(action.condition());
     if (action instanceof UpdateAction update) {
       return new Clause(
           match,
           condition,
           Action.UPDATE,
-          Assignments.ofUpdate(columns, update.assignments(), update.fromStar(), fillsStructs));
+          Assignments.ofUpdate(target, update.assignments(), update.fromStar(), fillsStructs));
     } else if (action instanceof InsertAction insert) {
       return new Clause(
           match,
           condition,
           Action.INSERT,
-          Assignments.ofInsert(columns, insert.assignments(), fillsStructs));
+          Assignments.ofInsert(target, insert.assignments(), fillsStructs));
     }
     return new Clause(match, condition, Action.DELETE, List.of());
   }
 
   private static Expression orTrue(Option<Expression> condition) {
     return condition.isDefined() ? condition.get() : Literal.TrueLiteral();
-  }
-
-  /** Any metadata columns that the statement names come after these. */
-  private static Seq<Attribute> columnsOf(DataSourceV2Relation target) {
-    return Seqs.of(asJava(target.output()).subList(0, target.table().columns().length));
   }
 
   WinnowTable table() {

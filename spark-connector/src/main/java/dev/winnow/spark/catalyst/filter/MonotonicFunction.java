@@ -9,10 +9,12 @@ import dev.winnow.spark.vector.SparkValues;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.IntegralDivide;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
 import org.apache.spark.sql.catalyst.expressions.TimestampToLongBase;
@@ -29,10 +31,11 @@ import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A function of one date or timestamp that never falls as its input rises, except where a clock is
- * put back. It is inverted by bisection on Spark's own code, so no calendar rule is repeated here.
+ * A function of one date, timestamp or integer that never falls as its input rises, except where a
+ * clock is put back. It is inverted by bisection on Spark's own code, so no calendar rule is
+ * repeated here.
  */
-final class MonotonicFunction {
+public final class MonotonicFunction {
   private static final int MAX_RANGES = 64;
   private static final long MICROS_PER_DAY = 86_400_000_000L;
 
@@ -51,7 +54,10 @@ final class MonotonicFunction {
     this.input = input;
     BoundReference argument = new BoundReference(0, input.dataType(), false);
     this.bound = function.mapChildren(child -> child.equals(input) ? argument : child);
-    this.limit = SEARCHED_DAYS * (input.dataType() instanceof DateType ? 1 : MICROS_PER_DAY);
+    this.limit =
+        input.dataType() instanceof LongType
+            ? Long.MAX_VALUE / 2
+            : SEARCHED_DAYS * (input.dataType() instanceof DateType ? 1 : MICROS_PER_DAY);
     this.zone =
         function instanceof TimeZoneAwareExpression zoned
                 && input.dataType() instanceof TimestampType
@@ -76,6 +82,12 @@ final class MonotonicFunction {
       input = cut.date();
     } else if (expression instanceof TruncTimestamp cut && cut.format() instanceof Literal) {
       input = cut.timestamp();
+    } else if (expression instanceof IntegralDivide quotient
+        && quotient.right() instanceof Literal divisor
+        && divisor.value() instanceof Long number
+        && number > 0
+        && divisor.dataType() instanceof LongType) {
+      input = quotient.left();
     }
     MonotonicFunction function = input == null ? null : new MonotonicFunction(expression, input);
     // An unknown unit makes every result null.
@@ -92,17 +104,55 @@ final class MonotonicFunction {
     return input;
   }
 
+  /**
+   * A set that holds an expression's value for each given value of the column beneath it. Null
+   * unless all that lies between them is monotonic.
+   */
+  public static @Nullable ValueSet resultsOf(Expression expression, ValueSet inputs) {
+    Expression subject = Terms.withoutWidening(expression);
+    if (Terms.isPath(subject)) {
+      return inputs;
+    }
+    MonotonicFunction function = of(subject);
+    ValueSet arguments = function == null ? null : resultsOf(function.input, inputs);
+    return function == null || arguments == null
+        ? null
+        : byRanges(arguments, function::resultsFor).withNull(arguments.hasNull());
+  }
+
+  private ValueSet resultsFor(Value start, @Nullable Value end) {
+    ValueSet results = ValueSet.notNull(ValueKind.LONG);
+    if (start.asLong() > -limit) {
+      long first = Math.min(start.asLong(), limit);
+      results = ValueSet.atLeast(result(first - slack(first)));
+    }
+    if (end == null || end.asLong() >= limit) {
+      return results;
+    }
+    long last = Math.max(end.asLong(), -limit) - 1;
+    return results.intersect(ValueSet.atMost(result(last + slack(last))));
+  }
+
+  private Value result(long argument) {
+    return Value.of(requireNonNull(apply(argument)).longValue());
+  }
+
   /** A set that holds every input whose result is among the given ones. */
   ValueSet inputsFor(ValueSet results) {
-    int count = results.rangeCount();
+    return byRanges(results, this::inputsFor);
+  }
+
+  private static ValueSet byRanges(
+      ValueSet values, BiFunction<Value, @Nullable Value, ValueSet> ofRange) {
+    int count = values.rangeCount();
     if (count > MAX_RANGES) {
-      return inputsFor(results.range(0).start(), results.range(count - 1).end());
+      return ofRange.apply(values.range(0).start(), values.range(count - 1).end());
     }
-    ValueSet inputs = ValueSet.of(ValueKind.LONG, List.of());
+    ValueSet mapped = ValueSet.of(ValueKind.LONG, List.of());
     for (int i = 0; i < count; i++) {
-      inputs = inputs.union(inputsFor(results.range(i).start(), results.range(i).end()));
+      mapped = mapped.union(ofRange.apply(values.range(i).start(), values.range(i).end()));
     }
-    return inputs;
+    return mapped;
   }
 
   private ValueSet inputsFor(Value start, @Nullable Value end) {

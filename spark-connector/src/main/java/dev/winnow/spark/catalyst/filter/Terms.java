@@ -8,6 +8,7 @@ import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -75,6 +76,12 @@ public final class Terms {
             || (expression instanceof Cast cast && keepsValues(cast))
         ? withoutWidening(expression.children().head())
         : expression;
+  }
+
+  /** Whether an expression only names a column, or a field that lies in structs. */
+  public static boolean isPath(Expression expression) {
+    return expression instanceof Attribute
+        || (expression instanceof GetStructField nested && isPath(nested.child()));
   }
 
   /** Whether a cast cannot fail, and gives each value the form that it had. */

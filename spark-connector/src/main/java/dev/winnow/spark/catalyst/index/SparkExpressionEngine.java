@@ -4,28 +4,37 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.ExpressionEngine;
 import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.filter.MonotonicFunction;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.types.SparkTypes;
+import dev.winnow.spark.vector.SparkValues;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Puts a stored expression through Spark's analyzer and optimizer, as a query's would go. */
@@ -34,6 +43,8 @@ public final class SparkExpressionEngine implements ExpressionEngine {
 
   private record Key(
       String sql, Map<String, String> settings, Types.StructType fields, StructType types) {}
+
+  private record DerivationKey(Key expression) {}
 
   @Override
   public List<Term> bind(StoredTerm stored, Schema schema, Map<String, String> properties) {
@@ -52,21 +63,70 @@ public final class SparkExpressionEngine implements ExpressionEngine {
         terms -> BOUND_BYTES);
   }
 
+  @Override
+  public @Nullable Derivation derive(StoredTerm stored, Term.Column column, TableVersion table) {
+    Schema schema = table.schema();
+    StructType types = SparkTypes.toSpark(table);
+    DataType type = types.apply(column.name()).dataType();
+    DataType atomic = type instanceof ArrayType array ? array.elementType() : type;
+    if (!SparkValues.isOrdered(atomic)) {
+      return null;
+    }
+    String sql = "CAST((%s) AS %s)".formatted(StoredTerms.sql(stored, schema), type.sql());
+    return SharedCache.get(
+            new DerivationKey(new Key(sql, stored.settings(), schema.asStruct(), types)),
+            () -> derive(sql, stored.settings(), schema, types),
+            found -> BOUND_BYTES)
+        .orElse(null);
+  }
+
+  private static Optional<Derivation> derive(
+      String sql, Map<String, String> settings, Schema schema, StructType types) {
+    try {
+      Expression value = Terms.withoutWidening(optimized(sql, settings, types).get(0));
+      return Optional.of(
+          new Derivation(
+              term(value, sql, settings, schema),
+              inputs -> MonotonicFunction.resultsOf(value, inputs)));
+    } catch (Exception e) {
+      // A constant is no term, and without a Spark session nothing is; neither may fail a query.
+      return Optional.empty();
+    }
+  }
+
   /** The terms to index for an expression. Throws an error that says why there are none. */
   static List<Term> terms(
       String sql, Map<String, String> settings, Schema schema, StructType types) {
+    return optimized(sql, settings, types).stream()
+        .map(value -> term(value, sql, settings, schema))
+        .toList();
+  }
+
+  private static Term term(
+      Expression value, String sql, Map<String, String> settings, Schema schema) {
+    Term term =
+        SQLConf.withExistingConf(StoredTerms.confOf(settings), () -> new Terms(schema).of(value));
+    if (term == null) {
+      throw notIndexable(sql);
+    }
+    return under(settings, term);
+  }
+
+  private static List<Expression> optimized(
+      String sql, Map<String, String> settings, StructType types) {
     SparkSession session = SparkSession.active();
     return SQLConf.withExistingConf(
-        confOf(settings),
+        StoredTerms.confOf(settings),
         () -> {
           // Over no rows that the optimizer knows of, it would drop the expression altogether.
           Dataset<Row> table =
               session.createDataFrame(
                   JavaSparkContext.fromSparkContext(session.sparkContext()).emptyRDD(),
                   CharVarcharUtils.replaceCharVarcharWithStringInSchema(types));
-          Dataset<Row> values = table.selectExpr(sql);
+          Dataset<Row> values = table.select(parsed(sql));
           if (values.schema().apply(0).dataType() instanceof MapType) {
-            values = table.selectExpr("map_keys(" + sql + ")", "map_values(" + sql + ")");
+            values =
+                table.select(parsed("map_keys(" + sql + ")"), parsed("map_values(" + sql + ")"));
           }
           if (values.queryExecution().analyzed().containsPattern(TreePattern.CURRENT_LIKE())) {
             throw new IllegalArgumentException(
@@ -79,11 +139,15 @@ public final class SparkExpressionEngine implements ExpressionEngine {
           return CollectionConverters.asJava(project.projectList()).stream()
               .map(named -> named instanceof Alias alias ? alias.child() : (Expression) named)
               .map(value -> asScanned(value, project.child()))
-              .map(new Terms(schema)::of)
-              .map(term -> Optional.ofNullable(term).orElseThrow(() -> notIndexable(sql)))
-              .map(term -> under(settings, term))
               .toList();
         });
+  }
+
+  /**
+   * A DataFrame would parse the text under the session's settings, which decide what a cast does.
+   */
+  private static Column parsed(String sql) {
+    return ExpressionUtils.column(new CatalystSqlParser().parseExpression(sql));
   }
 
   /** With each column as a scan's filter has it: named in its own letter case, and CHAR padded. */
@@ -104,20 +168,14 @@ public final class SparkExpressionEngine implements ExpressionEngine {
     }
     Term.Evaluator inner = expression.evaluator();
     Term.Evaluator evaluator =
-        inputs -> SQLConf.withExistingConf(confOf(settings), () -> inner.evaluate(inputs));
+        inputs ->
+            SQLConf.withExistingConf(StoredTerms.confOf(settings), () -> inner.evaluate(inputs));
     return new Term.Expression(
         expression.identity(),
         expression.name(),
         expression.inputs(),
         expression.type(),
         evaluator);
-  }
-
-  private static SQLConf confOf(Map<String, String> settings) {
-    SQLConf conf = new SQLConf();
-    settings.forEach(conf::setConfString);
-    conf.setConf(SQLConf.ALWAYS_INLINE_COMMON_EXPR(), true);
-    return conf;
   }
 
   private static IllegalArgumentException notIndexable(String sql) {

@@ -39,15 +39,34 @@ public final class StoredTerms {
   /** Checks the term against a table, under the session's present settings. */
   public static StoredTerm of(String sql, Schema schema, Map<String, String> properties) {
     Expression parsed = new CatalystSqlParser().parseExpression(sql);
-    List<Mention> mentions = new ArrayList<>();
-    addMentions(parsed, schema, Set.of(), mentions);
+    List<Mention> mentions = mentions(parsed, schema);
     if (parsed instanceof UnresolvedAttribute && mentions.get(0).rest().isEmpty()) {
       return StoredTerm.column(mentions.get(0).fieldId());
     }
-    Map<String, String> settings = ValueSettings.current();
-    SETTINGS.forEach(name -> settings.put(name, SQLConf.get().getConfString(name)));
+    Map<String, String> settings = currentSettings();
     SparkExpressionEngine.terms(
         sql, settings, schema, SparkTypes.toSpark(schema.asStruct(), properties));
+    return expression(sql, schema, settings);
+  }
+
+  /** All that the session has set, and that an expression's values may depend on. */
+  public static Map<String, String> currentSettings() {
+    Map<String, String> settings = ValueSettings.current();
+    SETTINGS.forEach(name -> settings.put(name, SQLConf.get().getConfString(name)));
+    return settings;
+  }
+
+  /** The configuration under which an expression with these settings is analysed and computed. */
+  public static SQLConf confOf(Map<String, String> settings) {
+    SQLConf conf = new SQLConf();
+    settings.forEach(conf::setConfString);
+    conf.setConf(SQLConf.ALWAYS_INLINE_COMMON_EXPR(), true);
+    return conf;
+  }
+
+  /** An expression in its stored form, of which only the names are checked. */
+  public static StoredTerm expression(String sql, Schema schema, Map<String, String> settings) {
+    List<Mention> mentions = mentions(new CatalystSqlParser().parseExpression(sql), schema);
     StringBuilder text = new StringBuilder(sql);
     for (Mention mention :
         mentions.stream()
@@ -79,6 +98,12 @@ public final class StoredTerms {
     Integer parent = TypeUtil.indexParents(schema.asStruct()).get(fieldId);
     return (parent == null ? "" : quotedName(schema, parent) + ".")
         + QuotingUtils.quoteIfNeeded(schema.findField(fieldId).name());
+  }
+
+  private static List<Mention> mentions(Expression parsed, Schema schema) {
+    List<Mention> mentions = new ArrayList<>();
+    addMentions(parsed, schema, Set.of(), mentions);
+    return mentions;
   }
 
   private static void addMentions(

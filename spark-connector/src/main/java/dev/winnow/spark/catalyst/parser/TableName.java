@@ -5,6 +5,7 @@ import dev.winnow.spark.WinnowSessionCatalog;
 import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.ddl.SqlText;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.connector.catalog.CatalogManager;
@@ -33,6 +34,19 @@ public record TableName(CatalogPlugin catalog, Identifier identifier) {
   public @Nullable Table find() {
     try {
       return catalog instanceof TableCatalog tables ? tables.loadTable(identifier) : null;
+    } catch (NoSuchTableException e) {
+      return null;
+    }
+  }
+
+  /** Likewise, but without asking a catalog that holds no Winnow tables. */
+  public @Nullable Table findOurs() {
+    boolean isOurs =
+        catalog instanceof WinnowCatalog
+            || (catalog instanceof WinnowSessionCatalog sessionCatalog
+                && sessionCatalog.hasWinnowTable(identifier));
+    try {
+      return isOurs ? ((TableCatalog) catalog).loadTable(identifier, Set.of()) : null;
     } catch (NoSuchTableException e) {
       return null;
     }

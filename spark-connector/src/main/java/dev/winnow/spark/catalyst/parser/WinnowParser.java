@@ -25,6 +25,7 @@ public final class WinnowParser implements ParserInterface {
           new CreateTableLike(),
           new CreateTableClauses(),
           new AddPrimaryKey(),
+          new AddGeneratedColumn(),
           new PartitionFields(),
           new IndexStatements());
 

@@ -3,10 +3,12 @@ package dev.winnow.spark.catalyst.table;
 import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.ddl.CreateStatement;
+import dev.winnow.spark.ddl.GeneratedColumns;
 import dev.winnow.spark.ddl.PropertyText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -46,6 +48,15 @@ public final class DescribeRule extends Rule<LogicalPlan> {
       rows.add(row("# Layout", "", ""));
       PropertyText.known(table.readVersion())
           .forEach((property, value) -> rows.add(row(property.toString(), value, "")));
+      Map<String, String> generated = GeneratedColumns.expressions(table.readVersion());
+      if (!generated.isEmpty()) {
+        rows.add(row("", "", ""));
+        rows.add(row("# Generated Columns", "", ""));
+        generated.forEach(
+            (name, sql) -> rows.add(row(name, "GENERATED ALWAYS AS (" + sql + ")", "")));
+        GeneratedColumns.settings(table.readVersion())
+            .forEach((name, value) -> rows.add(row(name, value, "")));
+      }
       return answer(plan, rows);
     }
     return plan;

@@ -2,6 +2,7 @@ package dev.winnow.spark.catalyst.table;
 
 import dev.winnow.spark.catalog.StagedWinnowTable;
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.catalyst.generated.OmissionRule;
 import dev.winnow.spark.ddl.TableDeclaration;
 import dev.winnow.spark.types.SchemaMerge;
 import dev.winnow.spark.write.WriteOptions;
@@ -88,7 +89,7 @@ public final class FrameWriter {
             : AppendData.byName(relation, query, all);
     rows.sparkSession()
         .sessionState()
-        .executePlan(write, CommandExecutionMode.ALL())
+        .executePlan(new OmissionRule(rows.sparkSession()).apply(write), CommandExecutionMode.ALL())
         .assertCommandExecuted();
   }
 }

@@ -107,6 +107,8 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
     Map<String, String> options = new HashMap<>(writeOptions);
     if (target instanceof UnresolvedRelation name) {
       options.putAll(name.options().asCaseSensitiveMap());
+    } else if (target instanceof DataSourceV2Relation relation) {
+      options.putAll(relation.options().asCaseSensitiveMap());
     }
     CaseInsensitiveStringMap given = new CaseInsensitiveStringMap(options);
     if (!given.containsKey(WriteOptions.MERGE_SCHEMA)

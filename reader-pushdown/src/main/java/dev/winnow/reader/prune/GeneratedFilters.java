@@ -1,0 +1,56 @@
+package dev.winnow.reader.prune;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.Term;
+import dev.winnow.format.generated.GeneratedColumn;
+import dev.winnow.format.generated.Implications;
+import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.manifest.RowColumn;
+import dev.winnow.reader.query.Query;
+import java.util.List;
+
+/** Lets a query prune by generated columns that it does not name. */
+public final class GeneratedFilters {
+  private static final Cache<TableVersion, Implications> BY_VERSION =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
+
+  private GeneratedFilters() {}
+
+  /** A query with the same result in this version of the table, but not in any other. */
+  public static Query addedTo(Query query, TableVersion table) {
+    Filter implied = implied(query.filter(), table);
+    if (implied.equals(Filter.TRUE)) {
+      return query;
+    }
+    List<FileEntry> unchecked = unchecked(table);
+    // Tests of columns go first: they cannot fail, and spare the expressions most rows.
+    return query.withFilter(
+        Filter.and(
+            List.of(Filter.or(List.of(RowColumn.inFiles(unchecked), implied)), query.filter())));
+  }
+
+  /** What a filter says of the generated columns, in the files whose values were checked. */
+  public static Filter implied(Filter filter, TableVersion table) {
+    return filter.equals(Filter.TRUE) || columns(table).isEmpty()
+        ? Filter.TRUE
+        : BY_VERSION.get(table, Implications::new).of(filter);
+  }
+
+  /** The generated columns that queries prune by unasked. */
+  public static List<Term.Column> columns(TableVersion table) {
+    return BY_VERSION.get(table, Implications::new).columns();
+  }
+
+  /** The live files in which such a column may contradict its expression. */
+  public static List<FileEntry> unchecked(TableVersion table) {
+    return columns(table).isEmpty()
+        ? List.of()
+        : LiveFiles.of(table).stream()
+            .filter(file -> !GeneratedColumn.holdIn(file.name()))
+            .toList();
+  }
+}
