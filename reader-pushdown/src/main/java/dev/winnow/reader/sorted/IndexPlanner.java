@@ -23,6 +23,11 @@ public final class IndexPlanner {
   /** So few granules of each run are read in less time than planning a scan would take. */
   private static final int FEW_GRANULES = 4;
 
+  /** Planning a scan takes as long as this many pages for each file that manifests leave. */
+  private static final int PAGES_A_PROBE = 4;
+
+  private static final int MAX_PLANNING_PAGES = 256;
+
   /** A scan tests about this many rows in the time that it takes to locate one entry. */
   private static final int ROWS_AN_ENTRY = 64;
 
@@ -168,11 +173,12 @@ public final class IndexPlanner {
                 Map.of(),
                 Set.of(),
                 reads));
-    if (option.isOrdered() || option.isFew()) {
+    long ownPages = option.runs().stream().mapToLong(run -> run.estimates().pages()).sum();
+    long planningPages = Math.min(MAX_PLANNING_PAGES, PAGES_A_PROBE * covered.files());
+    if (option.isOrdered() || option.isFew() || ownPages <= planningPages) {
       return plan;
     }
     // The index must save as much again as it costs, since a scan shares its work out better.
-    long ownPages = option.runs().stream().mapToLong(run -> run.estimates().pages()).sum();
     return plan.estimates().pages() + ownPages <= scan().estimates().pages() ? plan : null;
   }
 
