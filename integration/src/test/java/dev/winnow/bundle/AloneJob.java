@@ -62,6 +62,20 @@ public final class AloneJob {
 
     job.sql("CREATE TABLE in_session USING winnow CLUSTER BY (ts) AS SELECT * FROM plain");
     job.assertSameRows("SELECT * FROM {t} WHERE ts < timestamp_seconds(9)", "in_session", "plain");
+
+    job.sql(
+        """
+        CREATE TABLE winnow.db.daily (ts TIMESTAMP, trace STRING, day DATE GENERATED ALWAYS AS (CAST(ts AS DATE)))
+        USING winnow PARTITIONED BY (day)""");
+    job.sql("INSERT INTO winnow.db.daily SELECT ts, trace FROM plain");
+    job.sql("UPDATE winnow.db.daily SET ts = ts + INTERVAL 9 DAYS WHERE ts < timestamp_seconds(7)");
+    assertThat(job.sql("SELECT * FROM winnow.db.daily WHERE day > DATE '1970-01-08'")).hasSize(7);
+    assertThat(
+            job.sql(
+                "CALL winnow.system.profile(\"SELECT * FROM winnow.db.daily WHERE ts > timestamp_seconds(99) AND lower(trace) = 'a'\")"))
+        .extracting(step -> step.getString(1) + " " + step.getString(4))
+        .anyMatch(step -> step.startsWith("Partition Filter day >="))
+        .anyMatch(step -> step.startsWith("Why Not") && step.contains("Run: CREATE INDEX"));
     job.finish();
   }
 }

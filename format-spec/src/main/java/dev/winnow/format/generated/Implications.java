@@ -55,6 +55,10 @@ public final class Implications {
     return links.stream().map(Link::column).toList();
   }
 
+  public List<Term> expressions() {
+    return links.stream().map(link -> link.from().term()).toList();
+  }
+
   /** True only of the files {@link GeneratedColumn#holdIn in which the expressions hold}. */
   public Filter of(Filter filter) {
     if (filter instanceof Filter.Leaf leaf) {

@@ -45,6 +45,11 @@ public final class GeneratedFilters {
     return BY_VERSION.get(table, Implications::new).columns();
   }
 
+  /** Their expressions, as a filter must have them. */
+  public static List<Term> expressions(TableVersion table) {
+    return BY_VERSION.get(table, Implications::new).expressions();
+  }
+
   /** The live files in which such a column may contradict its expression. */
   public static List<FileEntry> unchecked(TableVersion table) {
     return columns(table).isEmpty()

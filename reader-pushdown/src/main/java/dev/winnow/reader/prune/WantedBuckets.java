@@ -15,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the hash buckets of a layout that can hold a row that passes a filter. */
-final class WantedBuckets {
+public final class WantedBuckets {
   /** With this many keys for each bucket, hardly any bucket is left out. */
   private static final int MAX_KEYS_A_BUCKET = 16;
 
@@ -25,7 +25,7 @@ final class WantedBuckets {
     this.layout = layout;
   }
 
-  static BitSet of(Filter filter, Layout layout) {
+  public static BitSet of(Filter filter, Layout layout) {
     WantedBuckets wanted = new WantedBuckets(layout);
     return layout.distributionKey().isEmpty() ? wanted.all() : wanted.under(filter, Map.of());
   }

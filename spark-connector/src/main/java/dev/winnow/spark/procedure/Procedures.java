@@ -25,7 +25,7 @@ public final class Procedures {
 
   static {
     ALL.put("compact", Compact::new);
-    ALL.put("profile", catalog -> new Profile());
+    ALL.put("profile", Profile::new);
     ALL.put("rollback", Rollback::new);
     ALL.put("vacuum", VacuumProcedure::new);
     ALL.put("verify", Verify::new);

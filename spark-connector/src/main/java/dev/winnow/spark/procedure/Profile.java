@@ -4,6 +4,7 @@ import dev.winnow.spark.catalyst.plan.QueryProfile;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -11,6 +12,12 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** Runs a query and shows, for each scan, what is left of its table after each step. */
 final class Profile extends SimpleProcedure {
+  private final TableCatalog catalog;
+
+  Profile(TableCatalog catalog) {
+    this.catalog = catalog;
+  }
+
   @Override
   public String name() {
     return "profile";
@@ -35,7 +42,7 @@ final class Profile extends SimpleProcedure {
   @Override
   protected List<InternalRow> run(InternalRow arguments) {
     String query = arguments.isNullAt(0) ? "" : arguments.getString(0);
-    return QueryProfile.of(query).stream().map(Profile::row).toList();
+    return QueryProfile.of(query, catalog.name()).stream().map(Profile::row).toList();
   }
 
   private static InternalRow row(QueryProfile.Line line) {

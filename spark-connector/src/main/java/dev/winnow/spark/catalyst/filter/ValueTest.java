@@ -41,7 +41,7 @@ public record ValueTest(Expression subject, ValueSet whenTrue, ValueSet whenFals
   private static final Value NEGATIVE_ZERO = Value.of(SortableDouble.NEGATIVE_ZERO);
 
   /** Null if the predicate has another form. */
-  static @Nullable ValueTest of(Expression predicate) {
+  public static @Nullable ValueTest of(Expression predicate) {
     if (predicate instanceof IsNull test) {
       return nullTest(test.child());
     } else if (predicate instanceof IsNotNull test) {
