@@ -88,11 +88,11 @@ public final class TableWriter {
   /** Deletes all that was written, also after {@link #finish}. */
   public void abort() {
     buffer.clear();
+    spillFiles.forEach(SpillFile::close);
     groups.begun().forEach(plan::deleteFile);
     if (keyed != null) {
       keyed.abort();
     }
-    spillFiles.forEach(SpillFile::close);
   }
 
   private boolean fits(long bytes) {

@@ -38,7 +38,7 @@ final class VersionLog {
   private static final Duration MIN_AGE = Duration.ofMinutes(2);
 
   private static final int TIDY_EVERY = 16;
-  private static final int CREATE_ATTEMPTS = 3;
+  private static final int ATTEMPTS = 3;
 
   /** The identity of a version that was committed, and whose file is gone. */
   private static final Object LOST = new Object();
@@ -217,7 +217,7 @@ final class VersionLog {
    */
   private boolean create(String location, byte[] content) {
     RuntimeException doubt = null;
-    for (int attempt = 0; attempt < CREATE_ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       try {
         boolean isCreated = files.createAtomically(location, content);
         if (isCreated || doubt == null) {
@@ -244,8 +244,7 @@ final class VersionLog {
   /** A writer that stalled may have taken a name that a clean-up or a DROP TABLE had freed. */
   private void confirmBase(Version base, String created) {
     try {
-      Object identity = files.identity(base.location());
-      if (base.identity().equals(identity)) {
+      if (isSurelyUnchanged(base)) {
         return;
       }
       if (highestListed() > base.number() + 1) {
@@ -256,6 +255,19 @@ final class VersionLog {
       throw new CommitStateUnknownException(e);
     }
     throw new CommitFailedException("The table was dropped while %s was written", created);
+  }
+
+  /** A commit that stands should not be left in doubt by one broken request. */
+  private boolean isSurelyUnchanged(Version version) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return isUnchanged(version);
+      } catch (UncheckedIOException e) {
+        if (attempt == ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
   }
 
   private boolean isUnchanged(Version version) {

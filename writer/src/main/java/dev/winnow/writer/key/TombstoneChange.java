@@ -71,8 +71,10 @@ public final class TombstoneChange {
     if (files.isEmpty() || files.equals(before.files())) {
       return files.isEmpty() ? "" : before.list();
     }
-    String list = Tombstones.write(table, files);
-    written.add(table.location() + Tombstones.FOLDER + list);
+    String list = "list-" + UUID.randomUUID() + ".json.gz";
+    String location = table.location() + Tombstones.FOLDER + list;
+    written.add(location);
+    Tombstones.write(table, location, files);
     return list;
   }
 

@@ -16,7 +16,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +74,8 @@ public record Tombstones(String list, List<Tombstones.File> files) {
                 file.required("sequence-field-id").asInt(),
                 file.required("deleted-at-ms").asLong()));
       }
+    } catch (UncheckedIOException e) {
+      throw DamagedFileException.isLasting(e) ? lost(folder + list, e) : e;
     } catch (IOException | RuntimeException e) {
       throw lost(folder + list, e);
     }
@@ -113,14 +114,14 @@ public record Tombstones(String list, List<Tombstones.File> files) {
           throw lost(location, null);
         }
       } catch (UncheckedIOException e) {
-        throw lost(location, e);
+        throw DamagedFileException.isLasting(e) ? lost(location, e) : e;
       }
     }
     return kept;
   }
 
-  /** Writes a list of files, and returns its name. */
-  static String write(TableVersion table, List<File> files) {
+  /** Writes a list of files. */
+  static void write(TableVersion table, String location, List<File> files) {
     ArrayNode json = JsonUtil.mapper().createArrayNode();
     for (File file : files) {
       json.addObject()
@@ -130,20 +131,18 @@ public record Tombstones(String list, List<Tombstones.File> files) {
           .put("sequence-field-id", file.sequenceId())
           .put("deleted-at-ms", file.deletedAt());
     }
-    String name = "list-" + UUID.randomUUID() + ".json.gz";
-    String location = table.location() + FOLDER + name;
+
     try (OutputStream output = table.io().newOutputFile(location).create()) {
       output.write(NamedGzip.compress(location, json.toString().getBytes(StandardCharsets.UTF_8)));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + location, e);
     }
-    return name;
   }
 
   private static DamagedFileException lost(String location, @Nullable Exception cause) {
     return new DamagedFileException(
         location,
-        "it is missing or cannot be read, and without its tombstones a late row could revive a deleted key. Restore it, or forget all deleted keys by making one write with tombstone_retention = '0 seconds'",
+        "it is missing or not intact, and without its tombstones a late row could revive a deleted key. Restore it, or forget all deleted keys by making one write with tombstone_retention = '0 seconds'",
         cause);
   }
 }

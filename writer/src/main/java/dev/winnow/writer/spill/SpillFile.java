@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import org.apache.hadoop.io.IOUtils;
 
 /** Batches on a local disk: written, then read once. Closing deletes them. */
 public final class SpillFile implements AutoCloseable {
@@ -70,7 +71,9 @@ public final class SpillFile implements AutoCloseable {
 
   @Override
   public void close() {
-    try (out) {
+    // On a full disk the last bytes cannot be flushed, and nobody wants them any more.
+    IOUtils.closeStream(out);
+    try {
       Files.deleteIfExists(path);
     } catch (IOException e) {
       throw failure(e);

@@ -17,7 +17,12 @@ public record LocalRunEngine(Path folder) implements RunEngine {
   @Override
   public List<DataFile> write(RunInput input, List<Integer> files, List<RunInput.Survey> surveys) {
     TableWriter writer = new TableWriter(input.plan(), new LocalWorkspace(folder, 1L << 30));
-    files.forEach(file -> input.entries(file).forEachRemaining(writer::write));
-    return writer.finish();
+    try {
+      files.forEach(file -> input.entries(file).forEachRemaining(writer::write));
+      return writer.finish();
+    } catch (RuntimeException e) {
+      writer.abort();
+      throw e;
+    }
   }
 }
