@@ -1,5 +1,6 @@
 package dev.winnow.format.parquet;
 
+import dev.winnow.format.layout.DataFileName;
 import java.util.zip.CRC32;
 
 /**
@@ -25,6 +26,8 @@ public final class Seal {
   /** A column chunk's key for its {@link PageTableLocation}. */
   public static final String PAGE_TABLE_KEY = "winnow.pages";
 
+  private static final String MERGED_TOMBSTONES = "/_tombstones/keys-";
+
   private Seal() {}
 
   /** Where a column's page table lies, and its checksum. */
@@ -38,6 +41,13 @@ public final class Seal {
     public String format() {
       return offset + "," + length + "," + Integer.toUnsignedString(checksum);
     }
+  }
+
+  /** Whether a file's name is one that Winnow gives, so that it must be sealed under that name. */
+  public static boolean isRequiredOf(String location) {
+    return DataFileName.parse(location) != null
+        || location.startsWith(
+            MERGED_TOMBSTONES, location.lastIndexOf('/') - "/_tombstones".length());
   }
 
   /** The CRC-32 that Parquet uses for page bodies. */

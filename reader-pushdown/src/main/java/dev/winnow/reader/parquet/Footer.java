@@ -2,7 +2,6 @@ package dev.winnow.reader.parquet;
 
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.StoredFile;
-import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.parquet.Seal;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -42,7 +41,7 @@ final class Footer {
   private final List<List<Chunk>> chunksByLeaf = new ArrayList<>();
 
   private Footer(FileInput input) throws IOException {
-    boolean hasOurName = DataFileName.parse(input.file().location()) != null;
+    boolean hasOurName = Seal.isRequiredOf(input.file().location());
     FooterBytes footer = FooterBytes.read(input, hasOurName);
     FileMetaData metadata = Util.readFileMetaData(new ByteArrayInputStream(footer.bytes()));
     if (footer.isSealed()) {

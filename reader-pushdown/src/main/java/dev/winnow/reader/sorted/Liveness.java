@@ -3,11 +3,13 @@ package dev.winnow.reader.sorted;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.filter.ValueSet;
+import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.manifest.DeletionVector;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -56,7 +58,7 @@ final class Liveness implements Term.Evaluator {
       DeletionVector vector = deletes[source];
       RoaringBitmap rows = deleted[source];
       if (vector != null && rows == null) {
-        rows = vector.rows(storage);
+        rows = read(vector);
         deleted[source] = rows;
       }
       boolean isGone =
@@ -64,5 +66,14 @@ final class Liveness implements Term.Evaluator {
       isLive[row] = isGone ? 0 : 1;
     }
     return new LongVector(isLive.length, null, isLive);
+  }
+
+  /** Callers take a failed read for damage to the run, but no scan could do without the vector. */
+  private RoaringBitmap read(DeletionVector vector) {
+    try {
+      return vector.rows(storage);
+    } catch (DamagedFileException | UncheckedIOException e) {
+      throw new IllegalStateException(e.getMessage(), e);
+    }
   }
 }

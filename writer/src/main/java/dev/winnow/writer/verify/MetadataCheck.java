@@ -4,6 +4,7 @@ import dev.winnow.format.index.IndexManifest;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.key.PrimaryKey;
+import dev.winnow.format.sidecar.Sidecar;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.key.RowFetcher;
 import dev.winnow.reader.manifest.FileEntry;
@@ -35,7 +36,7 @@ public final class MetadataCheck {
     }
     PrimaryKey key = table.primaryKey();
     if (key != null && problems.isEmpty()) {
-      attempt(Problem.Check.KEY, () -> readTombstones(table, key), problems);
+      attempt(Problem.Check.KEY, () -> readTombstones(table, key, problems), problems);
     }
     return problems;
   }
@@ -55,13 +56,17 @@ public final class MetadataCheck {
     }
   }
 
-  private static void readTombstones(TableVersion table, PrimaryKey key) {
+  private static void readTombstones(TableVersion table, PrimaryKey key, List<Problem> problems) {
     RowFetcher reader = new RowFetcher(table.storage(), key.columnsAndSequence());
     for (Tombstones.File file : Tombstones.of(table).inForce(table, System.currentTimeMillis())) {
       reader.fetch(
           file.stored(),
           RoaringBitmap.bitmapOfRange(0, file.stored().rowCount()),
           (rows, columns) -> {});
+      String index = TableIndexes.of(table).ownSidecar(file.stored());
+      try (Sidecar sidecar = new Sidecar(table.storage(), index, file.stored())) {
+        attempt(Problem.Check.INDEX, sidecar::verify, problems);
+      }
     }
   }
 
