@@ -165,7 +165,7 @@ public final class FileIndexes implements AutoCloseable {
       try {
         Part part = sidecar.part(key);
         if (part != null) {
-          return action.apply(part);
+          return sidecar.<@Nullable T>decode(() -> action.apply(part));
         }
       } catch (DamagedFileException | UncheckedIOException e) {
         warnOnce(sidecar.location(), e);

@@ -32,7 +32,7 @@ record IndexHead(RoaringBitmap undecided, IndexReader reader) {
     return part.head(
         head -> {
           Zones zones = new Zones(rowCount, head.readCount());
-          byte[] list = new byte[head.readCount()];
+          byte[] list = new byte[head.readLength()];
           head.read(list, 0, list.length);
           RoaringBitmap undecided = new Postings(list, 0, list.length, rowCount).toBitmap();
           return new IndexHead(undecided, index.kind().read(head, index.term().type(), zones));

@@ -31,7 +31,9 @@ public record IndexManifest(Map<String, List<String>> sidecars) {
   public static IndexManifest read(Storage storage, String location) {
     try (Sidecar file = new Sidecar(storage, location, owner(location))) {
       Part part = file.part(PART);
-      return part == null ? EMPTY : part.head(IndexManifest::decode, IndexManifest::retainedBytes);
+      return part == null
+          ? EMPTY
+          : file.decode(() -> part.head(IndexManifest::decode, IndexManifest::retainedBytes));
     }
   }
 

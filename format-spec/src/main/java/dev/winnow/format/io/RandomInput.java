@@ -12,6 +12,9 @@ public final class RandomInput implements AutoCloseable {
     int read(long position, byte[] target, int offset, int length) throws IOException;
   }
 
+  /** A longer read may come from a damaged length, so it must first prove that the file has it. */
+  private static final int TRUSTED_LENGTH = 16 << 20;
+
   private final String location;
   private final Source source;
   private final Closeable handle;
@@ -30,6 +33,9 @@ public final class RandomInput implements AutoCloseable {
   }
 
   public byte[] read(long position, int length) {
+    if (length > TRUSTED_LENGTH) {
+      read(position + length - 1, 1);
+    }
     byte[] bytes = new byte[length];
     read(position, bytes, 0, length);
     return bytes;

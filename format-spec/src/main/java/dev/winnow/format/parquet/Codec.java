@@ -1,5 +1,6 @@
 package dev.winnow.format.parquet;
 
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,6 +22,9 @@ public enum Codec {
   LZ4_RAW,
   /** LZ4 in Hadoop's frames, which Parquet has deprecated. It is read and never written. */
   LZ4;
+
+  private static final int TRUSTED_SIZE = 8 << 20;
+  private static final int MAX_GZIP_RATIO = 1032;
 
   /** The codec to write with, by the name that a user gives it. */
   public static Codec named(String name) {
@@ -52,6 +56,18 @@ public enum Codec {
           LZ4Factory.fastestInstance().fastCompressor().compress(source, 0, length, target, 0);
       case LZ4 -> throw new UnsupportedOperationException("LZ4 is written as LZ4_RAW");
     };
+  }
+
+  /** Whether it is worth setting aside so many bytes for what some others expand to. */
+  public boolean mayExpandTo(byte[] source, int start, int length, int size) throws IOException {
+    if (size <= Math.max(TRUSTED_SIZE, (long) MAX_GZIP_RATIO * length)) {
+      return true;
+    }
+    // Only zstd shrinks more, and counting what it gives takes no room.
+    try (InputStream frames =
+        new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(source, start, length))) {
+      return this == ZSTD && frames.skip(size) == size;
+    }
   }
 
   /** Decompresses exactly {@code size} bytes, or throws. */

@@ -1,6 +1,7 @@
 package dev.winnow.format.sidecar;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 
 /** Reads what a {@link ByteSink} wrote, from bytes whose checksum has been verified. */
 public final class ByteSource {
@@ -37,7 +38,14 @@ public final class ByteSource {
 
   /** A varint that fits an int. */
   public int readCount() {
-    return (int) readVarint();
+    return (int) Objects.checkIndex(readVarint(), Integer.MAX_VALUE + 1L);
+  }
+
+  /** A count of things that follow, each in at least one byte, so that it is safe to allocate. */
+  public int readLength() {
+    int count = readCount();
+    Objects.checkFromIndexSize(position, count, bytes.length);
+    return count;
   }
 
   public void read(byte[] target, int start, int length) {
@@ -46,7 +54,7 @@ public final class ByteSource {
   }
 
   public String readString() {
-    int length = readCount();
+    int length = readLength();
     position += length;
     return new String(bytes, position - length, length, StandardCharsets.UTF_8);
   }

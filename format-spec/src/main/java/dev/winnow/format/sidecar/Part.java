@@ -100,11 +100,11 @@ public final class Part {
   private Front readFront() {
     byte[] bytes = sidecar.read(entry, entry.offset(), entry.frontLength(), entry.checksum());
     ByteSource source = new ByteSource(bytes, 0);
-    int[] checksums = new int[source.readCount()];
+    int[] checksums = new int[source.readLength()];
     long[] offsets = new long[checksums.length + 1];
     offsets[0] = entry.offset() + entry.frontLength();
     for (int block = 0; block < checksums.length; block++) {
-      offsets[block + 1] = offsets[block] + source.readVarint();
+      offsets[block + 1] = offsets[block] + source.readCount();
       checksums[block] = source.readInt();
     }
     return new Front(offsets, checksums, bytes, source.position());

@@ -7,9 +7,11 @@ import dev.winnow.format.io.RandomInput;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +51,9 @@ public final class Sidecar implements AutoCloseable {
     if (directory == null) {
       directory =
           SharedCache.get(
-              new DirectoryKey(location, owner), this::readDirectory, Directory::retainedBytes);
+              new DirectoryKey(location, owner),
+              () -> decode(this::readDirectory),
+              Directory::retainedBytes);
     }
     Directory.Entry entry = directory.entries().get(key);
     return entry == null ? null : new Part(this, entry);
@@ -57,7 +61,24 @@ public final class Sidecar implements AutoCloseable {
 
   /** Reads every byte from storage, whatever is cached, and throws if any is damaged. */
   public void verify() {
-    readDirectory().entries().values().forEach(entry -> new Part(this, entry).verify());
+    decode(
+        () -> {
+          readDirectory().entries().values().forEach(entry -> new Part(this, entry).verify());
+          return true;
+        });
+  }
+
+  /**
+   * Does work on this sidecar's parts. Bytes that pass their checksum and make no sense are damage.
+   */
+  public <T extends @Nullable Object> T decode(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (DamagedFileException | UncheckedIOException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new DamagedFileException(location, "it cannot be decoded (" + e + ")", e);
+    }
   }
 
   /** The bytes of parts that came from storage rather than from the cache. */

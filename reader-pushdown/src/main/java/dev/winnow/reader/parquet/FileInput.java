@@ -18,6 +18,15 @@ final class FileInput {
     T run() throws IOException;
   }
 
+  /** A decoder's own {@link UnsupportedOperationException} names no file, and means damage. */
+  private static final class Refusal extends UnsupportedOperationException {
+    private static final long serialVersionUID = 1L;
+
+    Refusal(String message) {
+      super(message);
+    }
+  }
+
   private static final int TAIL_LIMIT = 256 << 10;
 
   private final Storage storage;
@@ -99,9 +108,9 @@ final class FileInput {
     storageFailure = null;
     try {
       return decoding.run();
-    } catch (DamagedFileException | UnsupportedOperationException e) {
+    } catch (DamagedFileException | Refusal e) {
       throw e;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | StackOverflowError e) {
       if (storageFailure != null) {
         throw storageFailure;
       }
@@ -116,7 +125,7 @@ final class FileInput {
   }
 
   UnsupportedOperationException unsupported(String reason) {
-    return new UnsupportedOperationException("Cannot read " + file.location() + ": " + reason);
+    return new Refusal("Cannot read " + file.location() + ": " + reason);
   }
 
   void close() {

@@ -17,7 +17,6 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /** What reading needs from a file's footer: its fields by id, and where each column's pages lie. */
@@ -43,7 +42,9 @@ final class Footer {
   private Footer(FileInput input) throws IOException {
     boolean hasOurName = Seal.isRequiredOf(input.file().location());
     FooterBytes footer = FooterBytes.read(input, hasOurName);
-    FileMetaData metadata = Util.readFileMetaData(new ByteArrayInputStream(footer.bytes()));
+    FileMetaData metadata =
+        Thrift.read(
+            new FileMetaData(), new ByteArrayInputStream(footer.bytes()), footer.bytes().length);
     if (footer.isSealed()) {
       checkIdentity(input, metadata, hasOurName);
     }
@@ -54,7 +55,8 @@ final class Footer {
     }
     long rows = 0;
     for (RowGroup group : metadata.getRow_groups()) {
-      rows += group.getNum_rows();
+      input.check(group.getNum_rows() >= 0, "a row group has a negative size");
+      rows += Math.toIntExact(group.getNum_rows());
       for (int leaf = 0; group.getNum_rows() > 0 && leaf < chunksByLeaf.size(); leaf++) {
         ColumnMetaData column = group.getColumns().get(leaf).getMeta_data();
         chunksByLeaf.get(leaf).add(chunkOf(column, group, footer.isSealed()));

@@ -38,6 +38,11 @@ final class HybridDecoder {
     return packedAt == REPEATED && repeatedValue == value && runEnd >= count;
   }
 
+  /** Throws if there are fewer values, without decoding any. */
+  void requireAtLeast(int count) {
+    seek(count - 1);
+  }
+
   void decode(int first, int count, int[] out, int outStart) {
     for (int done = 0; done < count; ) {
       seek(first + done);

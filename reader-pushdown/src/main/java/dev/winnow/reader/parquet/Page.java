@@ -36,6 +36,26 @@ record Page(
   /** A V2 page has its levels uncompressed, and their sizes in its header. */
   record LevelSizes(int repetition, int definition) {}
 
+  /** Refuses what no page of the file could claim, before anything is allocated for it. */
+  void check(FileInput input, FileField leaf) {
+    boolean isDictionary = firstRow == endRow;
+    input.check(
+        headerSize >= 0
+            && storedSize >= 0
+            && size >= 0
+            && offset >= 0
+            && end() <= input.file().size(),
+        "a page lies outside the file");
+    input.check(
+        valueCount >= 0
+            && firstRow <= endRow
+            && endRow <= input.file().rowCount()
+            && (isDictionary
+                ? valueCount <= size
+                : leaf.repetition() > 0 || valueCount == endRow - firstRow),
+        "a page has an impossible number of values");
+  }
+
   long end() {
     return offset + headerSize + storedSize;
   }

@@ -127,6 +127,10 @@ final class PageFetcher {
     if (isOneFrame && ZstdFrames.isRaw(window, start, storedSize, page.size())) {
       return new PageBody(window, start + ZstdFrames.RAW_OVERHEAD, start + storedSize);
     }
+    int levels = sizes == null ? 0 : sizes.repetition() + sizes.definition();
+    input.check(
+        codec.mayExpandTo(window, start + levels, storedSize - levels, page.size() - levels),
+        "a page cannot hold as much as it says");
     expanded = withRoom(expanded, page.size());
     TrimmedFrame trimmed =
         isOneFrame ? TrimmedFrame.parse(window, start, storedSize, page.size()) : null;
@@ -134,7 +138,6 @@ final class PageFetcher {
       trimmed.expand(window, start, expanded);
       return new PageBody(expanded, 0, page.size());
     }
-    int levels = sizes == null ? 0 : sizes.repetition() + sizes.definition();
     System.arraycopy(window, start, expanded, 0, levels);
     if (page.size() > levels) {
       codec.decompress(

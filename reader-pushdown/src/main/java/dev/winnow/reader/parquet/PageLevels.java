@@ -178,6 +178,7 @@ final class PageLevels {
     if (entries < definitions.length) {
       return;
     }
+    decoder.requireAtLeast(entries);
     int capacity = entries + 1;
     if (leaf.repetition() > 0) {
       capacity += entries / 8;

@@ -121,7 +121,7 @@ final class PageTable {
       Codec codec = codecOf(input, chunk);
       Seal.PageTableLocation location = chunk.pageTable();
       if (location != null) {
-        addSealed(input, location, chunk.offset(), codec, pages);
+        addSealed(input, leaf, location, chunk.offset(), codec, pages);
       } else {
         new PageWalker(input, leaf, chunk, codec).addPages(firstRow, pages);
       }
@@ -140,7 +140,13 @@ final class PageTable {
   }
 
   private static void addSealed(
-      FileInput input, Seal.PageTableLocation location, long start, Codec codec, List<Page> pages) {
+      FileInput input,
+      FileField leaf,
+      Seal.PageTableLocation location,
+      long start,
+      Codec codec,
+      List<Page> pages) {
+    input.check(location.length() <= input.file().size(), "a page table is larger than the file");
     byte[] bytes = input.readNearEnd(location.offset(), location.length());
     input.check(
         Seal.checksum(bytes, 0, bytes.length) == location.checksum(),
@@ -160,6 +166,7 @@ final class PageTable {
               row + entry.rowCount(),
               entry.valueCount(),
               form);
+      page.check(input, leaf);
       if (entry.rowCount() == 0) {
         form = new Page.Form(codec, Encoding.RLE_DICTIONARY, page, null);
       } else {

@@ -8,7 +8,6 @@ import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the pages of a column chunk that another engine wrote, from header to header. */
@@ -37,7 +36,7 @@ final class PageWalker {
     int row = firstRow;
     long values = 0;
     while (values < chunk.valueCount()) {
-      PageHeader header = Util.readPageHeader(headers);
+      PageHeader header = Thrift.read(new PageHeader(), headers, input.file().size());
       Page page = dataPage(header);
       position += header.getCompressed_page_size();
       if (page != null && page.valueCount() > 0) {
@@ -45,6 +44,7 @@ final class PageWalker {
         input.check(values <= chunk.valueCount(), "a column has more values than its footer says");
         page = withRows(page, header, row);
         input.check(page.firstRow() >= firstRow, "a column starts in the middle of a row");
+        page.check(input, leaf);
         row = page.endRow();
         pages.add(page);
       }
@@ -78,6 +78,11 @@ final class PageWalker {
           new Page.LevelSizes(
               v2.getRepetition_levels_byte_length(), v2.getDefinition_levels_byte_length());
       Codec pageCodec = v2.isIs_compressed() ? codec : Codec.UNCOMPRESSED;
+      input.check(
+          sizes.repetition() >= 0
+              && sizes.definition() >= 0
+              && (long) sizes.repetition() + sizes.definition() <= Math.min(storedSize, size),
+          "a page is smaller than its levels");
       return page(header, v2.getNum_values(), form(pageCodec, v2.getEncoding(), sizes));
     }
     return null;

@@ -57,6 +57,9 @@ final class RareEncodings {
     if (encoding == Encoding.RLE_DICTIONARY) {
       throw new IOException("a page has codes but no dictionary");
     }
+    if (encoding.name().startsWith("DELTA_")) {
+      return new DeltaValues(encoding);
+    }
     PrimitiveType primitive =
         new PrimitiveType(
             Type.Repetition.REQUIRED, type, element.getType_length(), element.getName());

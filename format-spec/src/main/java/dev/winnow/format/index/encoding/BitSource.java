@@ -1,5 +1,7 @@
 package dev.winnow.format.index.encoding;
 
+import java.util.Objects;
+
 /** Reads what a {@link BitSink} wrote. */
 public final class BitSource {
   private final byte[] bytes;
@@ -31,6 +33,7 @@ public final class BitSource {
   }
 
   private long peek() {
-    return KeyHash.word(bytes, (int) (position >>> 3)) >>> (position & 7);
+    return KeyHash.word(bytes, (int) Objects.checkIndex(position >>> 3, bytes.length + 1L))
+        >>> (position & 7);
   }
 }

@@ -2,6 +2,7 @@ package dev.winnow.format.index.encoding;
 
 import dev.winnow.format.sidecar.ByteSink;
 import dev.winnow.format.sidecar.ByteSource;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
@@ -35,7 +36,11 @@ record FilterShape(int zoneCount, int slotBits, int bucketBits, int gapBits) {
   }
 
   static FilterShape read(ByteSource head) {
-    return new FilterShape(head.readCount(), head.readCount(), head.readCount(), head.readCount());
+    return new FilterShape(head.readCount(), bits(head), bits(head), bits(head));
+  }
+
+  private static int bits(ByteSource head) {
+    return Objects.checkIndex(head.readCount(), Long.SIZE);
   }
 
   void write(ByteSink head) {

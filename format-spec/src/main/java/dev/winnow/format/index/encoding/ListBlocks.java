@@ -5,6 +5,7 @@ import dev.winnow.format.sidecar.ByteSource;
 import dev.winnow.format.sidecar.Part;
 import dev.winnow.format.sidecar.PartBuilder;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +27,9 @@ public final class ListBlocks {
   public ListBlocks(ByteSource head, int limit) {
     this.limit = limit;
     this.firstBlock = head.readCount();
-    this.firstCodes = new int[head.readCount() + 1];
+    this.firstCodes = new int[head.readLength() + 1];
     for (int block = 1; block < firstCodes.length; block++) {
-      firstCodes[block] = firstCodes[block - 1] + head.readCount();
+      firstCodes[block] = Math.addExact(firstCodes[block - 1], head.readCount());
     }
   }
 
@@ -47,7 +48,8 @@ public final class ListBlocks {
 
   private Block decode(int number, byte[] bytes) {
     ByteSource source = new ByteSource(bytes, 0);
-    int[] counts = new int[firstCodes[number + 1] - firstCodes[number]];
+    int[] counts =
+        new int[Objects.checkIndex(firstCodes[number + 1] - firstCodes[number], bytes.length)];
     int[] offsets = new int[counts.length + 1];
     for (int slot = 0; slot < counts.length; slot++) {
       counts[slot] = source.readCount();

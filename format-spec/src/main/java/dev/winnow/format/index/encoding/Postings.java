@@ -4,6 +4,7 @@ import dev.winnow.format.sidecar.ByteSink;
 import dev.winnow.format.sidecar.ByteSource;
 import dev.winnow.format.sidecar.PartBuilder;
 import java.util.BitSet;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
@@ -174,7 +175,7 @@ public final class Postings {
       int step = source.readCount();
       int count = step == 0 ? source.readCount() : 1;
       int first = previous + Math.max(step, 1);
-      runs.accept(first, count);
+      runs.accept(Objects.checkFromIndexSize(first, count, limit), count);
       previous = first + count - 1;
     }
   }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,7 @@ public final class SlicedFilter {
     for (int zone = 0; zone < zones.count(); ) {
       FilterShape shape = FilterShape.read(head);
       stretches.add(new Stretch(zone, shape, new ListBlocks(head, shape.zoneCount())));
-      zone += shape.zoneCount();
+      zone = Objects.checkFromIndexSize(zone, shape.zoneCount(), zones.count()) + shape.zoneCount();
     }
   }
 

@@ -9,6 +9,7 @@ import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import java.util.Arrays;
+import java.util.Objects;
 
 /** Stores atomic values that are not null, each as its difference from the one before. */
 public final class ValueList {
@@ -44,7 +45,7 @@ public final class ValueList {
   }
 
   public static Vector read(ValueKind kind, ByteSource source) {
-    int count = source.readCount();
+    int count = source.readLength();
     if (kind == ValueKind.LONG) {
       long[] values = new long[count];
       long previous = 0;
@@ -58,13 +59,15 @@ public final class ValueList {
     VectorBuilder.Bytes values = new VectorBuilder.Bytes();
     values.reserve(count);
     int previous = 0;
+    int previousLength = 0;
     for (int row = 0; row < count; row++) {
-      int shared = source.readCount();
-      int rest = source.readCount();
+      int shared = Objects.checkIndex(source.readCount(), previousLength + 1);
+      int rest = source.readLength();
       int start = values.appendBlank(shared + rest);
       System.arraycopy(values.data(), previous, values.data(), start, shared);
       source.read(values.data(), start + shared, rest);
       previous = start;
+      previousLength = shared + rest;
     }
     return values.build();
   }

@@ -11,6 +11,7 @@ import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import java.util.BitSet;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +44,10 @@ public record ValuePages(ValueKind kind, int count, boolean hasNull, Vector fenc
 
   public static ValuePages read(ByteSource head, Type type) {
     ValueKind kind = ValueKind.of(type);
-    return new ValuePages(
-        kind, head.readCount(), head.readCount() == 1, ValueList.read(kind, head));
+    ValuePages pages =
+        new ValuePages(kind, head.readCount(), head.readCount() == 1, ValueList.read(kind, head));
+    Objects.checkIndex(pages.count, (pages.fences.size() + 1L) * PAGE_VALUES + 1);
+    return pages;
   }
 
   public int pageCount() {

@@ -11,6 +11,7 @@ import dev.winnow.format.sidecar.PartBuilder;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -105,7 +106,7 @@ public record KeyIndex(List<Term.Column> columns) implements Serializable {
       bits.skip((long) start * (TAG_BITS + positionBits));
       for (int left = block.starts()[list % LISTS_A_BLOCK + 1] - start; left > 0; left--) {
         if (bits.read(TAG_BITS) == tag(hash)) {
-          rows.add((int) bits.read(positionBits));
+          rows.add(Objects.checkIndex((int) bits.read(positionBits), rowCount));
         } else {
           bits.skip(positionBits);
         }

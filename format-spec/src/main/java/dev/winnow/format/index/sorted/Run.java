@@ -75,7 +75,7 @@ public record Run(Map<Integer, String> types, List<Source> sources, List<DataFil
       if (part == null) {
         throw new DamagedFileException(location, "it describes no run");
       }
-      return part.head(Run::decode, Run::retainedBytes);
+      return file.decode(() -> part.head(Run::decode, Run::retainedBytes));
     }
   }
 
