@@ -1,0 +1,61 @@
+package dev.winnow.spark.limits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.winnow.format.io.SharedCache;
+import dev.winnow.spark.SharedSpark;
+import java.lang.management.ManagementFactory;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.spark.sql.SparkSession;
+
+/** Runs the trials whose names match its argument. */
+final class LimitsJob {
+  /** Whether the trials that take minutes have their whole size. */
+  static final boolean IS_FULL = Boolean.getBoolean("winnow.limits.full");
+
+  static final long CACHE_BYTES = 16 << 20;
+  static final String PASSED = " passed in ";
+
+  private LimitsJob() {}
+
+  public static void main(String[] arguments) {
+    Map<String, Runnable> trials = new LinkedHashMap<>();
+    trials.put("list", QueryLimits::longInList);
+    trials.put("nesting", QueryLimits::deepPredicates);
+    trials.put("concurrency", QueryLimits::concurrentQueries);
+    trials.put("columns", SizeLimits::manyColumns);
+    trials.put("values", SizeLimits::hugeValues);
+    trials.put("partitions", SizeLimits::manyPartitions);
+    if (IS_FULL) {
+      trials.put("merge", SizeLimits::loadAndMergeLargerThanTheHeap);
+    }
+    trials.keySet().removeIf(name -> !name.matches(arguments[0]));
+    SparkSession.setActiveSession(SharedSpark.spark());
+    try {
+      trials.forEach(
+          (name, trial) -> {
+            long start = System.nanoTime();
+            trial.run();
+            requireCacheWithinBudget(name);
+            System.out.println(name + PASSED + (System.nanoTime() - start) / 1_000_000 + " ms");
+          });
+    } finally {
+      SharedSpark.spark().stop();
+    }
+  }
+
+  /** The cache weighs its entries by estimates, so the heap is asked. */
+  private static void requireCacheWithinBudget(String trial) {
+    long withCache = usedHeap();
+    SharedCache.clear();
+    long held = withCache - usedHeap();
+
+    assertThat(held).as("bytes in the cache after %s", trial).isLessThan(2 * CACHE_BYTES);
+  }
+
+  private static long usedHeap() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+  }
+}
