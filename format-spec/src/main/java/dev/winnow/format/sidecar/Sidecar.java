@@ -31,6 +31,7 @@ public final class Sidecar implements AutoCloseable {
   private final StoredFile owner;
   private @Nullable RandomInput input;
   private @Nullable Directory directory;
+  private @Nullable RuntimeException failure;
   private byte[] window = new byte[0];
   private long windowStart;
   private Fetched fetched = Fetched.NOTHING;
@@ -48,12 +49,20 @@ public final class Sidecar implements AutoCloseable {
   }
 
   public @Nullable Part part(String key) {
-    if (directory == null) {
-      directory =
-          SharedCache.get(
-              new DirectoryKey(location, owner),
-              () -> decode(this::readDirectory),
-              Directory::retainedBytes);
+    if (failure != null) {
+      throw failure;
+    } else if (directory == null) {
+      try {
+        directory =
+            SharedCache.get(
+                new DirectoryKey(location, owner),
+                () -> decode(this::readDirectory),
+                Directory::retainedBytes);
+      } catch (DamagedFileException | UncheckedIOException e) {
+        // Each index of the file would go to storage again.
+        failure = e;
+        throw e;
+      }
     }
     Directory.Entry entry = directory.entries().get(key);
     return entry == null ? null : new Part(this, entry);

@@ -26,7 +26,7 @@ final class DdlTarget implements Target {
             "ALTER TABLE {t} ADD INDEX i s.type TYPE ngrambf_v1(3, 256, 2, 0) GRANULARITY 4",
             "ALTER TABLE {t} MATERIALIZE INDEX i IN PARTITION (d = DATE '2026-01-01')",
             "ALTER TABLE {t} REPLACE PARTITION FIELD d WITH truncate(3, s)",
-            "ALTER TABLE {t} ADD CONSTRAINT k PRIMARY KEY (a) NOT ENFORCED",
+            "ALTER TABLE {t} ADD CONSTRAINT k UNIQUE (a)",
             "DROP INDEX IF EXISTS `i` ON {t} -- gone",
             "SHOW INDEXES ON {t}")
         .map(statement -> statement.getBytes(UTF_8))
