@@ -65,6 +65,14 @@ class BundleIT {
             + ",io.delta.sql.DeltaSparkSessionExtension");
   }
 
+  @Test
+  void whatIcebergWritesIsReadAndCompacted() throws Exception {
+    submit(
+        IcebergWritesJob.class,
+        CLASS_PATH.stream().filter(entry -> fileName(entry).startsWith("iceberg-")).toList(),
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions," + WINNOW_EXTENSIONS);
+  }
+
   /** The executors are processes too, so whatever a task needs must be serializable and shipped. */
   @Test
   @EnabledIfEnvironmentVariable(named = "SPARK_HOME", matches = ".+")

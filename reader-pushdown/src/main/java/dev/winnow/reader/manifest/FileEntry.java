@@ -1,6 +1,7 @@
 package dev.winnow.reader.manifest;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.io.ForeignColumns;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.layout.DataFileName;
@@ -8,6 +9,8 @@ import dev.winnow.format.value.IcebergValues;
 import dev.winnow.format.value.SortableDouble;
 import dev.winnow.format.value.Value;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -47,8 +50,26 @@ public record FileEntry(
     return new FileEntry(data.copyWithoutStats(), metrics, spec, stored, name, deletes);
   }
 
-  FileEntry with(PartitionSpec current, @Nullable DeleteFile vector) {
-    return new FileEntry(data, metrics, current, stored, name, vector);
+  FileEntry with(PartitionSpec current, @Nullable DeleteFile vector, @Nullable String nameMapping) {
+    return new FileEntry(
+        data, metrics, current, name == null ? asForeign(nameMapping) : stored, name, vector);
+  }
+
+  private StoredFile asForeign(@Nullable String nameMapping) {
+    Map<Integer, Value> partition = new HashMap<>();
+    for (int i = 0; i < spec.fields().size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      Type type = spec.schema().findType(field.sourceId());
+      Object value = data.partition().get(i, Object.class);
+      if (field.transform().isIdentity() && type != null && value != null) {
+        partition.put(field.sourceId(), IcebergValues.fromJava(type, value));
+      }
+    }
+    return new StoredFile(
+        stored.location(),
+        stored.size(),
+        stored.rowCount(),
+        new ForeignColumns(nameMapping, partition));
   }
 
   public long deletedRows() {

@@ -12,6 +12,7 @@ import java.util.RandomAccess;
 import java.util.function.Predicate;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The data files of a snapshot, oldest manifest first. It is a view of cached manifests, so making
@@ -21,6 +22,7 @@ public final class FileList extends AbstractList<FileEntry> implements RandomAcc
   private final List<Manifest> manifests;
   private final Map<String, DeleteFile> deletes;
   private final Map<Integer, PartitionSpec> specs;
+  private final @Nullable String nameMapping;
 
   /** The index of each manifest's first file, and then the number of files. */
   private final int[] starts;
@@ -28,10 +30,12 @@ public final class FileList extends AbstractList<FileEntry> implements RandomAcc
   FileList(
       List<Manifest> manifests,
       Map<String, DeleteFile> deletes,
-      Map<Integer, PartitionSpec> specs) {
+      Map<Integer, PartitionSpec> specs,
+      @Nullable String nameMapping) {
     this.manifests = manifests.stream().filter(manifest -> !manifest.files().isEmpty()).toList();
     this.deletes = deletes;
     this.specs = specs;
+    this.nameMapping = nameMapping;
     this.starts = new int[this.manifests.size() + 1];
     for (int i = 0; i < this.manifests.size(); i++) {
       starts[i + 1] = starts[i] + this.manifests.get(i).files().size();
@@ -78,6 +82,7 @@ public final class FileList extends AbstractList<FileEntry> implements RandomAcc
   private FileEntry current(FileEntry file) {
     return file.with(
         Objects.requireNonNull(specs.get(file.spec().specId())),
-        deletes.get(file.stored().location()));
+        deletes.get(file.stored().location()),
+        nameMapping);
   }
 }

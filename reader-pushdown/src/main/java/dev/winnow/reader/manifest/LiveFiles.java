@@ -25,6 +25,7 @@ import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types;
 
 /** Lists the data files of a snapshot, each with its deletion vector. */
@@ -49,7 +50,7 @@ public final class LiveFiles {
   public static FileList of(TableVersion table) {
     Snapshot snapshot = table.snapshot();
     if (snapshot == null) {
-      return new FileList(List.of(), Map.of(), Map.of());
+      return new FileList(List.of(), Map.of(), Map.of(), null);
     }
     LiveFiles files = new LiveFiles(table);
     List<ManifestFile> data = new ArrayList<>(snapshot.dataManifests(table.io()));
@@ -61,7 +62,8 @@ public final class LiveFiles {
             new DeletesKey(deletes.stream().map(files::key).toList()),
             () -> files.byDataFile(deletes),
             vectors -> (long) BYTES_OF_A_MAP_ENTRY * vectors.size()),
-        files.specs);
+        files.specs,
+        table.metadata().properties().get(TableProperties.DEFAULT_NAME_MAPPING));
   }
 
   /** Manifests that are not cached are read side by side. */

@@ -1,6 +1,9 @@
 package dev.winnow.reader.parquet;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.io.ForeignColumns;
+import dev.winnow.format.value.IcebergValues;
+import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +43,7 @@ final class ColumnBinder {
   private Shape shapeOf(Types.NestedField wanted, @Nullable FileField stored, int repetition) {
     Type type = wanted.type();
     if (stored == null || stored.isAlwaysNull() || type.typeId() == Type.TypeID.UNKNOWN) {
-      return new Shape.Absent(type, stored == null ? wanted.initialDefault() : null);
+      return new Shape.Absent(type, stored == null ? valueOfAbsent(wanted) : null);
     }
     if (stored.isLeaf() != type.isPrimitiveType() || stored.repetition() != repetition) {
       throw mismatch(wanted);
@@ -51,6 +54,15 @@ final class ColumnBinder {
       case VARIANT -> variantOf(wanted, stored);
       default -> atomicOf(wanted, type, stored);
     };
+  }
+
+  private @Nullable Value valueOfAbsent(Types.NestedField wanted) {
+    ForeignColumns foreign = input.file().foreign();
+    Value partition = foreign == null ? null : foreign.partition().get(wanted.fieldId());
+    Object initial = wanted.initialDefault();
+    return partition != null || initial == null
+        ? partition
+        : IcebergValues.fromJava(wanted.type(), initial);
   }
 
   private Shape atomicOf(Types.NestedField wanted, Type type, FileField stored) {

@@ -1,5 +1,6 @@
 package dev.winnow.reader.parquet;
 
+import dev.winnow.format.io.ForeignColumns;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.parquet.Seal;
@@ -48,10 +49,16 @@ final class Footer {
     if (footer.isSealed()) {
       checkIdentity(input, metadata, hasOurName);
     }
+    ForeignColumns foreign = input.file().foreign();
+    String nameMapping = foreign == null ? null : foreign.nameMapping();
+    if (nameMapping != null) {
+      NameMapper.apply(nameMapping, metadata.getSchema());
+    }
     Iterator<SchemaElement> elements = metadata.getSchema().iterator();
     readChildren(elements.next(), elements, 0, 0, 0);
-    if (fieldsById.isEmpty() && !footer.isSealed()) {
-      throw input.unsupported("its columns have no field ids; load its rows with INSERT instead");
+    if (fieldsById.isEmpty() && !footer.isSealed() && nameMapping == null) {
+      throw input.unsupported(
+          "its columns have no field ids, and the table has no name mapping; load its rows with INSERT instead");
     }
     long rows = 0;
     for (RowGroup group : metadata.getRow_groups()) {

@@ -1,6 +1,6 @@
 package dev.winnow.reader.parquet;
 
-import dev.winnow.format.value.IcebergValues;
+import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.format.vector.ListVector;
 import dev.winnow.format.vector.StructVector;
@@ -28,17 +28,17 @@ sealed interface Shape {
     }
   }
 
-  /** A field that was added after the file was written. */
-  record Absent(Type type, @Nullable Object initial) implements Shape {
+  /** A field that the file lacks, and that has one value in all its rows. */
+  record Absent(Type type, @Nullable Value value) implements Shape {
     @Override
     public Vector assemble(List<Vector> leaves, int size, boolean @Nullable [] parentNulls) {
       VectorBuilder one = VectorBuilder.of(type);
 
-      if (initial == null) {
+      if (value == null) {
         one.appendNull();
         return one.build().take(new int[size], size);
       }
-      one.appendValue(IcebergValues.fromJava(type, initial));
+      one.appendValue(value);
       return new DictionaryVector(size, parentNulls, new int[size], one.build()).flatten();
     }
   }

@@ -35,7 +35,17 @@ public final class MetadataCheck {
           problems);
     }
     PrimaryKey key = table.primaryKey();
-    if (key != null && problems.isEmpty()) {
+    if (key != null
+        && problems.stream().noneMatch(found -> found.check() == Problem.Check.METADATA)) {
+      LiveFiles.of(table).stream()
+          .filter(file -> file.name() == null)
+          .map(
+              file ->
+                  new Problem(
+                      Problem.Check.KEY,
+                      file.stored().location(),
+                      "Another engine wrote it without checking the primary key; compact moves its rows into the layout"))
+          .forEach(problems::add);
       attempt(Problem.Check.KEY, () -> readTombstones(table, key, problems), problems);
     }
     return problems;
