@@ -4,7 +4,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.GranuleBounds;
 import dev.winnow.format.vector.Vector;
-import dev.winnow.reader.prune.Granules;
+import dev.winnow.reader.data.Granules;
 import dev.winnow.reader.query.Aggregation;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,7 +37,10 @@ final class BoundsAnswer {
         bounds.put(call.argument(), found);
       }
     }
-    return new BoundsAnswer(aggregation, bounds);
+    // An index that was built after a change of the granularity has other granules.
+    boolean haveSameGranules =
+        bounds.values().stream().mapToInt(GranuleBounds::granuleRows).distinct().count() <= 1;
+    return haveSameGranules ? new BoundsAnswer(aggregation, bounds) : null;
   }
 
   /** Those of the passing rows that need not be read. */

@@ -4,6 +4,7 @@ import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.sql;
 import static dev.winnow.spark.catalog.Tables.rows;
 import static dev.winnow.spark.upkeep.Upkept.call;
+import static dev.winnow.spark.upkeep.Upkept.count;
 import static dev.winnow.spark.upkeep.Upkept.create;
 import static dev.winnow.spark.upkeep.Upkept.files;
 import static dev.winnow.spark.upkeep.Upkept.vacuumAll;
@@ -102,6 +103,40 @@ class RelayoutTest {
                     .hasMessageContaining(message));
     sql("ALTER TABLE %s SET TBLPROPERTIES (bucket_count = 3)", table);
     assertThat(Tables.load(table).readVersion()).isSameAs(before);
+  }
+
+  @Test
+  void snapshotsThatArePartitionedByADroppedColumnCanBeReadAndVacuumed() {
+    String table = create("(id INT, n INT) PARTITIONED BY (n)");
+    sql("INSERT INTO %s VALUES (1, 1), (2, 1), (3, 2)", table);
+    sql("DELETE FROM %s WHERE id = 2", table);
+    Object old = scalar("SELECT snapshot_id FROM %s.snapshots WHERE is_current", table);
+    sql("ALTER TABLE %s DROP PARTITION FIELD n", table);
+    call("compact", table);
+    sql("ALTER TABLE %s DROP COLUMN n", table);
+
+    assertThat(call("vacuum", table)).isEmpty();
+    assertThat(count(table + " VERSION AS OF " + old + " WHERE n = 1")).isOne();
+    call("rollback", table, "snapshot_id => " + old);
+    assertThat(count(table)).isEqualTo(2);
+    sql("INSERT INTO %s VALUES (4)", table);
+    sql("DELETE FROM %s WHERE id = 1", table);
+    call("compact", table);
+    vacuumAll(table);
+    assertThat(count(table)).isEqualTo(2);
+  }
+
+  @Test
+  void boundsOfDifferentGranularitiesDoNotAnswerTogether() {
+    String table =
+        create("(id BIGINT) TBLPROPERTIES (clustering_key = 'id', index_granularity = 32)");
+    sql("INSERT INTO %s SELECT id FROM range(0, 3000, 1, 1)", table);
+    sql("ALTER TABLE %s SET TBLPROPERTIES (index_granularity = 1024)", table);
+    sql("ALTER TABLE %s ADD COLUMN added INT", table);
+    sql("CREATE INDEX late ON %s USING minmax (added)", table);
+
+    assertThat(rows("SELECT max(id), count(added) FROM %s WHERE id < 100", table))
+        .isEqualTo("[99,0]");
   }
 
   @Test
