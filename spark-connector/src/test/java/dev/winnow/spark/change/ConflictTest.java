@@ -41,6 +41,9 @@ class ConflictTest {
               "MERGE INTO {t} t USING (VALUES (1, 1), (2, 2) v(id, n)) s ON t.id = s.id AND t.n + s.n < 50 WHEN MATCHED AND t.id = 1 THEN UPDATE SET n = race(t.n) + 1 WHEN NOT MATCHED THEN INSERT *",
           "insert",
               "MERGE INTO {t} t USING (SELECT 9 id) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id, n) VALUES (s.id, race(s.id))",
+          "append", "INSERT INTO {t} SELECT race(CAST(id AS INT)), 1 FROM range(1)",
+          "dynamic",
+              "INSERT OVERWRITE {t} WITH (partitionOverwriteMode = 'dynamic') SELECT race(CAST(id AS INT)), 1 FROM range(1)",
           "sync",
               "MERGE INTO {t} t USING (SELECT 1 id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = race(n) + 1 WHEN NOT MATCHED BY SOURCE AND n > 0 THEN DELETE");
 
@@ -125,6 +128,34 @@ class ConflictTest {
         .isInstanceOf(ConcurrentWriteException.class)
         .hasMessageContaining("replaced");
     assertThat(rows("SELECT * FROM %s", t)).isEqualTo("[1,5]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"append", "dynamic", "update"})
+  void filesWhosePartitionColumnWasWidenedMeanwhileAreRefused(String statement) {
+    String t = table("id INT, n INT", "PARTITIONED BY (n)", "VALUES (1, 1), (2, 1)");
+
+    assertThatThrownBy(
+            () -> race(t, statement, List.of("ALTER TABLE {t} ALTER COLUMN n TYPE BIGINT")))
+        .isInstanceOf(ConcurrentWriteException.class)
+        .hasMessageContaining("widened the partition column \"n\"");
+
+    assertThat(rows("SELECT * FROM %s", t)).isEqualTo("[1,1] [2,1]");
+    assertThat(Changes.dataFiles(t)).hasSize(1);
+  }
+
+  @Test
+  void filesWhosePartitionColumnWasDroppedMeanwhileCanBeReadAndChanged() {
+    String t = table("id INT, n INT", "PARTITIONED BY (n)", "VALUES (1, 1), (2, 1)");
+    sql("TRUNCATE TABLE %s", t);
+
+    race(
+        t,
+        "append",
+        List.of("ALTER TABLE {t} DROP PARTITION FIELD n; ALTER TABLE {t} DROP COLUMN n"));
+
+    sql("UPDATE %s SET id = id + 5", t);
+    assertThat(rows("SELECT * FROM %s", t)).isEqualTo("[5]");
   }
 
   @Test

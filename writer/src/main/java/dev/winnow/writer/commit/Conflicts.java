@@ -11,9 +11,12 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.CheckCompatibility;
+import org.apache.iceberg.types.Type;
 
 /** Compares the version at which a write began with the one that its commit would follow. */
 public final class Conflicts {
@@ -69,6 +72,24 @@ public final class Conflicts {
         .removeProperties(changed)
         .setProperties(values)
         .build();
+  }
+
+  /** A manifest takes partition values only in the form of their column's present type. */
+  static void requireSamePartitionTypes(TableVersion written, TableVersion latest) {
+    PartitionSpec spec = written.metadata().spec();
+    for (PartitionField field : spec.fields()) {
+      Type then = written.schema().findType(field.sourceId());
+      Type now = latest.schema().findType(field.sourceId());
+      if (now != null
+          && field.transform().getResultType(now).typeId()
+              != field.transform().getResultType(then).typeId()) {
+        throw new ConcurrentWriteException(
+            latest.location(),
+            "widened the partition column \""
+                + latest.schema().findColumnName(field.sourceId())
+                + "\"");
+      }
+    }
   }
 
   /** The names of those that were added, removed or given another value. */

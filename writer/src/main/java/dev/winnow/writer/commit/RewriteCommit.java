@@ -8,7 +8,6 @@ import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.manifest.RowCounts;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.key.Tombstones;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,11 +20,8 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Swaps files for others with the same rows. It gives way to every other writer: their deletes are
@@ -34,8 +30,6 @@ import org.slf4j.LoggerFactory;
 public final class RewriteCommit {
   /** The key in a snapshot's summary of the target size, if its files are as good as they get. */
   public static final String COMPACTED_TO = "winnow.compacted-to";
-
-  private static final Logger LOG = LoggerFactory.getLogger(RewriteCommit.class);
 
   private final StoredTable table;
   private final TableVersion start;
@@ -59,34 +53,25 @@ public final class RewriteCommit {
   public List<Replacement> commit(List<Replacement> replacements) {
     List<DataFile> written =
         replacements.stream().flatMap(each -> each.written().stream()).toList();
-    WritePlan plan = WritePlan.of(start);
-    try {
-      table.update(
-          latest -> {
-            discardAttempt();
-            Uncommitted.requireYoung(start, written);
-            return nextMetadata(latest, replacements);
-          });
-    } catch (Exception e) {
-      if (!(e instanceof CommitStateUnknownException)) {
-        plan.deleteFilesAfter(e, written);
-        try {
-          discardAttempt();
-        } catch (RuntimeException cleanup) {
-          e.addSuppressed(cleanup);
-        }
-      }
-      throw e;
-    }
-    try {
-      written.stream()
-          .map(DataFile::location)
-          .filter(file -> !kept.contains(file))
-          .forEach(plan::deleteFile);
-    } catch (UncheckedIOException e) {
-      LOG.warn("{}; no snapshot uses the file", e.getMessage());
-    }
+    new Leftovers(this::discardAttempt, () -> deleteUnused(written))
+        .deleteAfter(() -> publish(written, replacements));
     return done;
+  }
+
+  private void publish(List<DataFile> written, List<Replacement> replacements) {
+    table.update(
+        latest -> {
+          discardAttempt();
+          Uncommitted.requireYoung(start, written);
+          return nextMetadata(latest, replacements);
+        });
+  }
+
+  private void deleteUnused(List<DataFile> written) {
+    written.stream()
+        .map(DataFile::location)
+        .filter(file -> !kept.contains(file))
+        .forEach(WritePlan.of(start)::deleteFile);
   }
 
   private void discardAttempt() {

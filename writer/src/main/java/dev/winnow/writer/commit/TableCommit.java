@@ -6,7 +6,6 @@ import dev.winnow.writer.key.KeyCheck;
 import dev.winnow.writer.sorted.MergePolicy;
 import dev.winnow.writer.sorted.NewRuns;
 import dev.winnow.writer.sorted.RunEngine;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +17,8 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One atomic change of a table's rows: some are removed, and new files are added. If another writer
@@ -31,8 +27,6 @@ import org.slf4j.LoggerFactory;
 public final class TableCommit {
   /** The key in a snapshot's summary of the text that the writer attached. */
   public static final String USER_METADATA = "user-metadata";
-
-  private static final Logger LOG = LoggerFactory.getLogger(TableCommit.class);
 
   private final StoredTable table;
   private final TableVersion start;
@@ -116,42 +110,26 @@ public final class TableCommit {
    */
   public void commit(List<DataFile> added) {
     NewRows rows = new NewRows(written, added, keyChecks, updatedRows);
-    try {
-      if (runEngine != null) {
-        runs = new NewRuns(written, runEngine);
-        runs.addWritten(rows.dataFiles(), isOverwrite ? MergePolicy.NONE : MergePolicy.CHEAP);
-      }
-      table.update(
-          latest -> {
-            discardAttempt(rows);
-            Uncommitted.requireYoung(start, added);
-            return nextMetadata(latest, rows);
-          });
-    } catch (Exception e) {
-      if (!(e instanceof CommitStateUnknownException)) {
-        try {
-          discardAttempt(rows);
-          rows.deleteUnused();
-          discardRuns();
-        } catch (RuntimeException cleanup) {
-          e.addSuppressed(cleanup);
-        }
-      }
-      throw e;
-    }
-    try {
-      rows.deleteUnused();
-      if (rows.kept().isEmpty()) {
-        discardRuns();
-      }
-    } catch (UncheckedIOException e) {
-      // The commit stands, and an error would make the caller repeat it.
-      LOG.warn("{}; no snapshot uses the file", e.getMessage());
-    }
+    new Leftovers(() -> discardAttempt(rows), () -> deleteUnused(rows))
+        .deleteAfter(() -> publish(added, rows));
   }
 
-  private void discardRuns() {
-    if (runs != null) {
+  private void publish(List<DataFile> added, NewRows rows) {
+    if (runEngine != null) {
+      runs = new NewRuns(written, runEngine);
+      runs.addWritten(rows.dataFiles(), isOverwrite ? MergePolicy.NONE : MergePolicy.CHEAP);
+    }
+    table.update(
+        latest -> {
+          discardAttempt(rows);
+          Uncommitted.requireYoung(start, added);
+          return nextMetadata(latest, rows);
+        });
+  }
+
+  private void deleteUnused(NewRows rows) {
+    rows.deleteUnused();
+    if (runs != null && rows.kept().isEmpty()) {
       runs.discard();
     }
   }
@@ -176,6 +154,9 @@ public final class TableCommit {
         metadata.currentSchemaId() == stored.metadata().currentSchemaId()
             ? stored
             : stored.withMetadata(metadata);
+    if (!rows.dataFiles().isEmpty()) {
+      Conflicts.requireSamePartitionTypes(written, latest);
+    }
     if (transaction != null) {
       metadata = TableMetadata.buildFrom(metadata).setProperties(transaction.asProperty()).build();
     }
