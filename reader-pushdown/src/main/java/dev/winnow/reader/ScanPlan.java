@@ -8,7 +8,6 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.FileList;
 import dev.winnow.reader.manifest.LiveFiles;
@@ -131,7 +130,7 @@ public final class ScanPlan {
                 RowOrigin.of(entry.data()),
                 (name == null ? table.layout() : table.layout(name.layoutId())).granularity(),
                 indexes.sidecarsOf(entry.stored()),
-                entry.deletes() == null ? null : DeletionVector.of(entry.deletes()),
+                entry.deletionVector(),
                 verdicts,
                 query.order().isEmpty() ? null : entry.bounds(query.order().get(0).column()),
                 null);
@@ -193,9 +192,7 @@ public final class ScanPlan {
     if (live instanceof FileList snapshot) {
       return snapshot.amount();
     }
-    return live.stream()
-        .map(file -> new Amount(1, file.stored().rowCount(), file.stored().size()))
-        .reduce(Amount.NONE, Amount::plus);
+    return live.stream().map(file -> Amount.of(file.stored())).reduce(Amount.NONE, Amount::plus);
   }
 
   /** What planning skipped. The splits count the rest. */

@@ -19,7 +19,7 @@ import org.apache.iceberg.types.Types;
 public record AvroField(
     int id, Type type, Encoding encoding, boolean isUnion, int width, List<AvroField> children) {
   /** The id of a part that is no field in Iceberg. */
-  public static final int NO_ID = -1;
+  private static final int NO_ID = -1;
 
   /** The ways in which values are written. */
   public enum Encoding {

@@ -69,9 +69,8 @@ public record Probe(Term term, Filter.Leaf leaf, RowSelection candidates, Part p
     if (set != null) {
       return set.hasNull();
     }
-    VectorBuilder onlyNull = VectorBuilder.of(term.type());
-    onlyNull.appendNull();
-    boolean[] passes = test(onlyNull.build());
+
+    boolean[] passes = test(VectorBuilder.single(term.type(), null));
     return passes == null ? null : passes[0];
   }
 }

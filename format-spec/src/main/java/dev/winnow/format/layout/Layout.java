@@ -77,6 +77,11 @@ public record Layout(
             orientation));
   }
 
+  /** Whether the two put each row in the same bucket. */
+  public boolean spreadsLike(Layout other) {
+    return bucketCount == other.bucketCount && distributionKey.equals(other.distributionKey);
+  }
+
   /** Whether the schema has every key column, with the type it has here. */
   public boolean fits(Schema schema) {
     return keyColumns().stream().allMatch(key -> key.type().equals(schema.findType(key.fieldId())));

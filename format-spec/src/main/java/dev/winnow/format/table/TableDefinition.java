@@ -28,7 +28,7 @@ public record TableDefinition(
   public static final String FIELD_PROPERTY_PREFIX = "winnow.field.";
 
   /** Starts the names of properties that hand out ids, and so outlive a replacement. */
-  public static final String COUNTER_PROPERTY_PREFIX = "winnow.last-";
+  private static final String COUNTER_PROPERTY_PREFIX = "winnow.last-";
 
   /** The highest field id from before the last replacement. */
   static final String LAST_REPLACED_FIELD_ID = COUNTER_PROPERTY_PREFIX + "replaced-field-id";

@@ -34,7 +34,7 @@ public record TableSettings(
   public static final String COMPRESSION = TableProperties.PARQUET_COMPRESSION;
 
   public static final String AUTO_COMPACT = "winnow.auto-compact";
-  public static final long DEFAULT_TARGET_FILE_SIZE = 64L << 20;
+  private static final long DEFAULT_TARGET_FILE_SIZE = 64L << 20;
   public static final String DEFAULT_COMPRESSION = "zstd";
 
   /** Whether a structure is built for a column: always, never, or in each file where it pays. */

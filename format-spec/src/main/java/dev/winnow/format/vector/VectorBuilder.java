@@ -31,6 +31,13 @@ public abstract sealed class VectorBuilder {
     return kind == ValueKind.LONG ? new Longs() : new Bytes();
   }
 
+  /** A vector of one row, which may be null. */
+  public static Vector single(Type type, @Nullable Value value) {
+    VectorBuilder only = of(type);
+    only.appendValue(value);
+    return only.build();
+  }
+
   private static Structs structOf(List<Type> fields) {
     return new Structs(fields.stream().map(VectorBuilder::of).toList());
   }

@@ -7,7 +7,6 @@ import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Orientation;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
-import dev.winnow.reader.prune.Granules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;

@@ -25,7 +25,7 @@ public record KeyFile(
     return new KeyFile(
         file.stored(),
         indexes.sidecarsOf(file.stored()),
-        file.deletes() == null ? null : DeletionVector.of(file.deletes()),
+        file.deletionVector(),
         key.columns().stream().map(file::bounds).toList());
   }
 

@@ -23,7 +23,12 @@ public record RowFetcher(Storage storage, List<Term.Column> columns) {
     fetch(file, null, rows, consumer);
   }
 
-  /** The same from the file's row sidecar, if one is given. */
+  /** The same for every row, deleted or not. */
+  public void fetchAll(StoredFile file, BiConsumer<int[], List<Vector>> consumer) {
+    fetch(file, RoaringBitmap.bitmapOfRange(0, file.rowCount()), consumer);
+  }
+
+  /** As {@link #fetch}, from the file's row sidecar, if one is given. */
   void fetch(
       StoredFile file,
       @Nullable String rowSidecar,

@@ -34,8 +34,7 @@ public record FileEntry(
     StoredFile stored,
     @Nullable DataFileName name,
     @Nullable DeleteFile deletes) {
-  /** In a partition value, it stands for any bytes that are not UTF-8. */
-  public static final char REPLACEMENT_CHARACTER = 0xfffd;
+  private static final char REPLACEMENT_CHARACTER = 0xfffd;
 
   public static FileEntry of(DataFile data, PartitionSpec spec, @Nullable DeleteFile deletes) {
     StoredFile stored =
@@ -43,6 +42,12 @@ public record FileEntry(
             data.location(), data.fileSizeInBytes(), Math.toIntExact(data.recordCount()));
     return new FileEntry(
         data, new ColumnMetrics(data), spec, stored, DataFileName.parse(data.location()), deletes);
+  }
+
+  /** Iceberg's partition values are text, in which U+FFFD stands for any bytes that are not. */
+  public static boolean isAmbiguous(@Nullable Object partitionValue) {
+    return partitionValue instanceof CharSequence text
+        && text.toString().indexOf(REPLACEMENT_CHARACTER) >= 0;
   }
 
   /** The same in little memory, for a file that is committed. */
@@ -74,6 +79,10 @@ public record FileEntry(
 
   public long deletedRows() {
     return deletes == null ? 0 : deletes.recordCount();
+  }
+
+  public @Nullable DeletionVector deletionVector() {
+    return deletes == null ? null : DeletionVector.of(deletes);
   }
 
   /** The bitmap may be shared, and must not be changed. */
@@ -109,8 +118,7 @@ public record FileEntry(
       PartitionField field = spec.fields().get(i);
       if (field.sourceId() == column.fieldId() && field.transform().isIdentity()) {
         Object value = data.partition().get(i, Object.class);
-        if (!(value instanceof CharSequence text
-            && text.toString().indexOf(REPLACEMENT_CHARACTER) >= 0)) {
+        if (!isAmbiguous(value)) {
           return Bounds.only(value == null ? null : IcebergValues.fromJava(type, value));
         }
       }

@@ -24,10 +24,7 @@ public final class FileGroup {
   FileGroup(List<FileEntry> manifest, int[] positions) {
     this.manifest = manifest;
     this.positions = positions;
-    this.amount =
-        files()
-            .map(file -> new Amount(1, file.stored().rowCount(), file.stored().size()))
-            .reduce(Amount.NONE, Amount::plus);
+    this.amount = files().map(file -> Amount.of(file.stored())).reduce(Amount.NONE, Amount::plus);
   }
 
   /** Its layout and bucket are those of all the files. */

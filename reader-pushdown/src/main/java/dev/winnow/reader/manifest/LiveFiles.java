@@ -1,12 +1,9 @@
 package dev.winnow.reader.manifest;
 
-import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
@@ -22,7 +18,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableProperties;
@@ -91,7 +86,7 @@ public final class LiveFiles {
 
   private Manifest readData(ManifestFile manifest) {
     return Manifest.of(
-        readWhole(
+        ManifestEntries.read(
             manifest,
             () -> ManifestFiles.read(manifest, table.io(), specs),
             file -> {
@@ -112,7 +107,7 @@ public final class LiveFiles {
   }
 
   private List<DeleteFile> readDeletes(ManifestFile manifest) {
-    return readWhole(
+    return ManifestEntries.read(
         manifest,
         () -> ManifestFiles.readDeleteManifest(manifest, table.io(), specs),
         file -> {
@@ -124,23 +119,6 @@ public final class LiveFiles {
           }
           return file;
         });
-  }
-
-  private static <F extends ContentFile<F>, T> List<T> readWhole(
-      ManifestFile manifest, Supplier<ManifestReader<F>> opener, Function<F, T> keep) {
-    List<T> files = new ArrayList<>();
-    try (ManifestReader<F> reader = opener.get()) {
-      reader.forEach(file -> files.add(keep.apply(file)));
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + manifest.path(), e);
-    }
-    // Avro takes a file that ends between two blocks for a whole one.
-    int listed = manifest.addedFilesCount() + manifest.existingFilesCount();
-    if (files.size() != listed) {
-      throw new DamagedFileException(
-          manifest.path(), "it holds " + files.size() + " of its " + listed + " files");
-    }
-    return files;
   }
 
   private static UnsupportedOperationException unreadable(ContentFile<?> file, String reason) {

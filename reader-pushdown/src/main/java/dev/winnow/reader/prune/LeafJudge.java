@@ -61,10 +61,11 @@ final class LeafJudge {
   }
 
   private Verdict judgeValue(Term.Column column, @Nullable Value value) {
-    VectorBuilder only = VectorBuilder.of(column.type());
-    only.appendValue(value);
+
     try {
-      return leaf.testBy(column, only.build())[0] ? Verdict.ALL : Verdict.NONE;
+      return leaf.testBy(column, VectorBuilder.single(column.type(), value))[0]
+          ? Verdict.ALL
+          : Verdict.NONE;
     } catch (Exception e) {
       // The scan raises the expression's error, unless another filter spares it these rows.
       return Verdict.SOME;

@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.filter.ValueSet;
 import dev.winnow.format.index.Index;
+import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.query.Step;
@@ -54,7 +55,7 @@ final class LeafRoles {
   }
 
   static boolean isMinMax(Index index) {
-    return index.kind().name().equals("minmax");
+    return index.kind() instanceof MinMaxKind;
   }
 
   private static boolean prunesPartitions(

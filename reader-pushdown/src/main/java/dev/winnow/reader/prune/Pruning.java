@@ -3,6 +3,7 @@ package dev.winnow.reader.prune;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.index.Index;
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.key.WantedKeys;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * Matches each leaf of a query with the parts of a table's layout and the indexes that serve it.
@@ -47,13 +49,15 @@ public final class Pruning {
         rounds.add(new RowPruner.Round(round.getKey(), number, round.getValue()));
       }
     }
-    rounds.sort(Comparator.comparing(round -> round.step().mechanism()));
+    // A runtime filter's probes come last, also from coarse to fine, and share one step's credit.
+    Predicate<RowPruner.Round> isRuntime = round -> conjuncts.get(round.conjunct()).isRuntime();
+    rounds.sort(
+        Comparator.comparing(isRuntime::test).thenComparing(round -> round.step().mechanism()));
     rounds.replaceAll(
         round ->
-            conjuncts.get(round.conjunct()).isRuntime()
+            isRuntime.test(round)
                 ? new RowPruner.Round(Mechanism.RUNTIME.step(), round.conjunct(), round.probes())
                 : round);
-    rounds.sort(Comparator.comparing(round -> round.step().mechanism()));
     KeyIndex key = indexes.key();
     rowPruner =
         new RowPruner(
@@ -69,8 +73,7 @@ public final class Pruning {
       return new Step(Mechanism.INDEX, index.name());
     }
     if (!LeafRoles.isMinMax(index)) {
-      return (index.kind().name().equals("bitmap") ? Mechanism.BITMAP : Mechanism.DICTIONARY)
-          .step();
+      return (index.kind() instanceof BitmapKind ? Mechanism.BITMAP : Mechanism.DICTIONARY).step();
     }
     Step finest = roles.isEmpty() ? Mechanism.BOUNDS.step() : roles.get(roles.size() - 1);
     return finest.mechanism() == Mechanism.RUNTIME ? Mechanism.BOUNDS.step() : finest;

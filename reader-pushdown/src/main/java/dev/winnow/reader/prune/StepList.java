@@ -3,6 +3,7 @@ package dev.winnow.reader.prune;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.Index;
+import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.reader.key.WantedKeys;
 import dev.winnow.reader.query.Explained;
@@ -82,14 +83,13 @@ public final class StepList {
             && index.name() == null) {
           continue;
         }
-        // Every column has bounds, which count where the leaf has a role or they proved useful.
-        // A dictionary adds nothing to a bitmap, or to a test that only asks for a value.
-        // Spark infers IS NOT NULL from nearly every predicate, so that counts only where useful
-        // too.
+        // Spark infers IS NOT NULL from nearly every predicate, and every column has bounds: both
+        // count only where they proved useful. A dictionary adds nothing to a bitmap or a null
+        // test.
         boolean applies;
         if (conjunct.filter() instanceof Filter.In in && in.values().hasEveryValue()) {
           applies = effective.contains(round.step());
-        } else if (index.name() != null || index.kind().name().equals("bitmap")) {
+        } else if (index.name() != null || index.kind() instanceof BitmapKind) {
           applies = isBuilt.test(index);
         } else if (LeafRoles.isMinMax(index)) {
           applies = effective.contains(round.step());
@@ -102,7 +102,7 @@ public final class StepList {
         }
         if (applies) {
           add(round.step(), round.conjunct());
-          if (index.kind().name().equals("bitmap")) {
+          if (index.kind() instanceof BitmapKind) {
             settledLeaves.add(leaf);
           }
         }

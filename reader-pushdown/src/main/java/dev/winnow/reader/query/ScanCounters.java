@@ -20,6 +20,11 @@ public final class ScanCounters implements Serializable {
   public record Amount(long files, long rows, long bytes) implements Serializable {
     public static final Amount NONE = new Amount(0, 0, 0);
 
+    /** A whole file, deleted rows too. */
+    public static Amount of(StoredFile file) {
+      return new Amount(1, file.rowCount(), file.size());
+    }
+
     public Amount plus(Amount other) {
       return new Amount(files + other.files, rows + other.rows, bytes + other.bytes);
     }

@@ -43,9 +43,9 @@ public final class FileScan implements AutoCloseable {
     Candidates ofFile = slice.candidates();
     if (ofFile == null) {
       ScanCounters pruned = slice.countsPruning() ? counters : new ScanCounters();
-      // Closed here in case a deletion vector is damaged, when no caller could close it.
-      try (FileIndexes probed = file.openIndexes(spec.storage())) {
-        ofFile = spec.liveCandidates(file, probed, pruned);
+      // Closed until they are next read, as no caller could close them after a failure here.
+      try (indexes) {
+        ofFile = spec.liveCandidates(file, indexes, pruned);
       }
     }
     RoaringBitmap rows = ofFile.rows();

@@ -3,7 +3,7 @@ package dev.winnow.reader.rows;
 import static dev.winnow.reader.query.ReadAhead.WINDOW;
 
 import dev.winnow.format.filter.Term;
-import dev.winnow.reader.prune.Granules;
+import dev.winnow.reader.data.Granules;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;

@@ -64,9 +64,8 @@ interface RowTest {
       if (coded.dictionary() != dictionary) {
         dictionary = coded.dictionary();
         passesByCode = leaf.test(dictionary);
-        VectorBuilder onlyNull = VectorBuilder.of(leaf.term().type());
-        onlyNull.appendNull();
-        passesNull = leaf.test(onlyNull.build())[0];
+
+        passesNull = leaf.test(VectorBuilder.single(leaf.term().type(), null))[0];
       }
       int[] codes = coded.codes();
       boolean[] passes = new boolean[rows.size()];

@@ -98,7 +98,7 @@ public record Coverage(
     Amount covered =
         runs.stream()
             .flatMap(run -> run.files().stream())
-            .map(Coverage::sizeOf)
+            .map(file -> Amount.of(file.stored()))
             .reduce(Amount.NONE, Amount::plus);
     return new Coverage(index, runs, List.copyOf(uncovered.values()), declined, idle, covered);
   }
@@ -111,10 +111,6 @@ public record Coverage(
       LiveRun.failed(location, e);
       return null;
     }
-  }
-
-  static Amount sizeOf(FileEntry file) {
-    return new Amount(1, file.stored().rowCount(), file.stored().size());
   }
 
   /** Whether every run has the column. */

@@ -213,10 +213,9 @@ final class IndexMatch {
   }
 
   private static boolean dropsNull(Filter.Leaf leaf, Term.Column column) {
-    VectorBuilder onlyNull = VectorBuilder.of(column.type());
-    onlyNull.appendNull();
+
     try {
-      return !leaf.testBy(column, onlyNull.build())[0];
+      return !leaf.testBy(column, VectorBuilder.single(column.type(), null))[0];
     } catch (Exception e) {
       return false;
     }

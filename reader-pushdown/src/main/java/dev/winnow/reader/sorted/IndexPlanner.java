@@ -199,7 +199,8 @@ public final class IndexPlanner {
       return null;
     }
     List<FileEntry> files = new ArrayList<>(found.keySet());
-    Amount hit = files.stream().map(Coverage::sizeOf).reduce(Amount.NONE, Amount::plus);
+    Amount hit =
+        files.stream().map(file -> Amount.of(file.stored())).reduce(Amount.NONE, Amount::plus);
     files.addAll(match.coverage().uncovered());
     Map<String, RoaringBitmap> positions = new HashMap<>();
     found.forEach((file, rows) -> positions.put(file.stored().location(), rows));

@@ -15,9 +15,9 @@ import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.write.RunJob;
-import dev.winnow.writer.index.IndexFiles;
 import dev.winnow.writer.sorted.NewRuns;
 import dev.winnow.writer.sorted.SortedRuns;
+import dev.winnow.writer.vacuum.RunFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -232,7 +232,7 @@ class SortedUpkeepTest {
                   "hash_partitions = 16, hashed = true"));
     }
     sql("DROP INDEX i ON %s", table);
-    assertThat(IndexFiles.of(People.version(table))).noneMatch(file -> file.contains("/sorted/"));
+    assertThat(RunFiles.of(People.version(table))).isEmpty();
   }
 
   @ParameterizedTest

@@ -68,14 +68,13 @@ public record Removals(Function<ScanPlan, List<Map<String, RoaringBitmap>>> engi
     return removal;
   }
 
-  /** Iceberg's partition values are text, in which U+FFFD stands for any bytes that are not. */
   private static void requireUnambiguous(StructLike partition) {
     for (int i = 0; i < partition.size(); i++) {
-      if (partition.get(i, Object.class) instanceof CharSequence text
-          && text.toString().indexOf(FileEntry.REPLACEMENT_CHARACTER) >= 0) {
+      Object value = partition.get(i, Object.class);
+      if (FileEntry.isAmbiguous(value)) {
         throw new IllegalArgumentException(
             "The partition value '%s' holds invalid UTF-8 or U+FFFD, so other values may share its partition; name the rows to overwrite with replaceWhere"
-                .formatted(text));
+                .formatted(value));
       }
     }
   }

@@ -55,12 +55,8 @@ final class Buckets {
     DataFileName name = file.name();
     if (current.distributionKey().isEmpty()) {
       return 0;
-    } else if (name == null) {
-      return null;
     }
-    Layout own = table.layout(name.layoutId());
-    return own.bucketCount() == current.bucketCount()
-            && own.distributionKey().equals(current.distributionKey())
+    return name != null && table.layout(name.layoutId()).spreadsLike(current)
         ? name.bucket()
         : null;
   }

@@ -27,6 +27,11 @@ public final class Compaction {
   public interface Engine {
     int cores();
 
+    /** About how many stored bytes are rewritten between two commits. */
+    default long stepBytes() {
+      return STEP_BYTES_A_CORE * cores();
+    }
+
     /** The new files of each rewrite, which one task writes. After a failure there are none. */
     List<List<DataFile>> runEach(TableVersion table, List<Rewrite> rewrites);
 
@@ -61,7 +66,7 @@ public final class Compaction {
   private final Set<String> added = new HashSet<>();
   private final Set<String> skipped = new HashSet<>();
   private Set<String> checked = Set.of();
-  private long stepBytes;
+
   private int removedFiles;
   private long writtenBytes;
   private long droppedRows;
@@ -70,7 +75,6 @@ public final class Compaction {
   public Compaction(StoredTable table, Engine engine) {
     this.table = table;
     this.engine = engine;
-    this.stepBytes = STEP_BYTES_A_CORE * engine.cores();
   }
 
   /**
@@ -101,7 +105,7 @@ public final class Compaction {
               .toList();
       // Chasing the deletes of a steady feed would rewrite the same rows in every round.
       FullPlanner planner = new FullPlanner(version, candidates, isOwn);
-      List<Rewrite> moves = planner.moves(stepBytes);
+      List<Rewrite> moves = planner.moves(engine.stepBytes());
       List<Rewrite> rewrites = moves.isEmpty() ? planner.merges() : moves;
       skipped.clear();
       if (rewrites.isEmpty()) {
@@ -131,12 +135,6 @@ public final class Compaction {
 
   public boolean hasAdded(FileEntry file) {
     return added.contains(file.data().location());
-  }
-
-  /** Commits after about this many bytes, in place of a number that suits the engine's cores. */
-  Compaction inStepsOf(long bytes) {
-    stepBytes = bytes;
-    return this;
   }
 
   private Set<String> untrusted(TableVersion version) {
@@ -171,7 +169,7 @@ public final class Compaction {
       step.add(rewrite);
       bytes += rewrite.bytes();
       files += rewrite.files().size();
-      if (bytes >= stepBytes || files >= MAX_STEP_FILES) {
+      if (bytes >= engine.stepBytes() || files >= MAX_STEP_FILES) {
         commit(version, step, engine.runEach(version, step));
         step = new ArrayList<>();
         bytes = 0;

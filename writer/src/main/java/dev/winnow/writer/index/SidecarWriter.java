@@ -9,15 +9,12 @@ import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
-import java.util.HashMap;
+import dev.winnow.writer.batch.Columns;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Builds indexes of one data file from its columns, and writes them as one sidecar. */
@@ -32,27 +29,15 @@ public final class SidecarWriter {
    */
   public static String write(
       TableIndexes indexes, StoredFile file, Schema schema, List<Vector> columns) {
-    Map<Integer, Vector> fields = new HashMap<>();
-    addFields(schema.asStruct(), columns, fields);
+    StructVector rows = new StructVector(file.rowCount(), null, columns);
     String location = indexes.ownSidecar(file);
     build(
             indexes.all(),
             indexes.key(),
             indexes.granuleRows(),
-            column -> Objects.requireNonNull(fields.get(column.fieldId())))
+            column -> new Columns(schema).get(rows, column.fieldId()))
         .write(indexes.storage(), location, file);
     return location;
-  }
-
-  private static void addFields(
-      Types.StructType struct, List<Vector> vectors, Map<Integer, Vector> fields) {
-    for (int i = 0; i < vectors.size(); i++) {
-      Types.NestedField field = struct.fields().get(i);
-      fields.put(field.fieldId(), vectors.get(i));
-      if (field.type().isStructType()) {
-        addFields(field.type().asStructType(), ((StructVector) vectors.get(i)).fields(), fields);
-      }
-    }
   }
 
   /** Takes one term at a time, so that only its inputs need be in memory. */

@@ -5,7 +5,6 @@ import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.key.OnConflict;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.DataFileName;
-import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.key.KeyFile;
 import dev.winnow.reader.manifest.FileEntry;
@@ -172,17 +171,13 @@ public final class KeyEnforcer {
       for (Source source : sources) {
         DataFileName name = DataFileName.parse(source.location());
         if (name != null
-            && (source.role().isNew() || isSpreadAlike(table.layout(name.layoutId())))) {
+            && (source.role().isNew()
+                || table.layout(name.layoutId()).spreadsLike(written.layout()))) {
           placed.computeIfAbsent(name.bucket(), bucket -> new ArrayList<>()).add(source);
         } else {
           unplaced.add(source);
         }
       }
-    }
-
-    private boolean isSpreadAlike(Layout layout) {
-      return layout.bucketCount() == written.layout().bucketCount()
-          && layout.distributionKey().equals(written.layout().distributionKey());
     }
 
     List<Source> of(int bucket) {

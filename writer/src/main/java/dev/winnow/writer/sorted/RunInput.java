@@ -63,9 +63,7 @@ public record RunInput(
     List<Long> starts = new ArrayList<>();
     long rows = 0;
     for (FileEntry file : files) {
-      sources.add(
-          new Source(
-              file.stored(), file.deletes() == null ? null : DeletionVector.of(file.deletes())));
+      sources.add(new Source(file.stored(), file.deletionVector()));
       starts.add(rows);
       rows += file.stored().rowCount();
     }

@@ -1,10 +1,8 @@
 package dev.winnow.writer.vacuum;
 
-import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.manifest.ManifestEntries;
 import dev.winnow.writer.key.Tombstones;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,7 +11,6 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
@@ -56,7 +53,7 @@ final class References {
     for (ManifestFile manifest :
         SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(table.io())) {
       if (add(manifest.path())) {
-        addFiles(manifest);
+        locationsIn(manifest).forEach(this::addOwner);
       }
     }
     addTombstones(snapshot.summary().getOrDefault(Tombstones.LIST, ""));
@@ -70,23 +67,19 @@ final class References {
     addTombstones(metadata.property(Tombstones.LIST, ""));
   }
 
-  private void addFiles(ManifestFile manifest) {
-    int count = 0;
-    try (ManifestReader<? extends ContentFile<?>> reader =
-        manifest.content() == ManifestContent.DATA
-            ? ManifestFiles.read(manifest, table.io(), table.specs())
-            : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
-      for (ContentFile<?> file : reader.select(List.of(DataFile.FILE_PATH.name()))) {
-        addOwner(file.location());
-        count++;
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + manifest.path(), e);
-    }
-    // Avro takes a file that ends between two blocks for a whole one.
-    if (count != manifest.addedFilesCount() + manifest.existingFilesCount()) {
-      throw new DamagedFileException(manifest.path(), "it holds only " + count + " of its files");
-    }
+  private List<String> locationsIn(ManifestFile manifest) {
+    List<String> onlyPath = List.of(DataFile.FILE_PATH.name());
+    return manifest.content() == ManifestContent.DATA
+        ? ManifestEntries.read(
+            manifest,
+            () -> ManifestFiles.read(manifest, table.io(), table.specs()).select(onlyPath),
+            ContentFile::location)
+        : ManifestEntries.read(
+            manifest,
+            () ->
+                ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())
+                    .select(onlyPath),
+            ContentFile::location);
   }
 
   private void addTombstones(String list) {

@@ -5,7 +5,6 @@ import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.table.TableVersion;
-import dev.winnow.writer.index.IndexFiles;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashSet;
@@ -27,7 +26,7 @@ final class RunGarbage {
     this.table = table;
     this.olderThan = olderThan;
     this.retired = RunLists.retired(table);
-    this.used = IndexFiles.of(table).stream().map(References::nameOf).collect(Collectors.toSet());
+    this.used = RunFiles.of(table).stream().map(References::nameOf).collect(Collectors.toSet());
   }
 
   /** Must be asked about the descriptions of runs before their parts. */

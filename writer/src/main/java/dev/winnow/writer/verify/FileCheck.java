@@ -26,7 +26,6 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The checks of one data file, which any process can run.
@@ -61,7 +60,7 @@ public record FileCheck(
         TableIndexes.of(table),
         schema,
         file.stored(),
-        file.deletes() == null ? null : DeletionVector.of(file.deletes()),
+        file.deletionVector(),
         RowStorage.sidecarOf(table, file),
         layout != null && layout.fits(schema) ? layout : null,
         bounds);
@@ -106,9 +105,8 @@ public record FileCheck(
           file.location(), "it has " + size + " bytes in place of " + file.size());
     }
     new RowFetcher(indexes.storage(), schema.columns().stream().map(Term.Column::new).toList())
-        .fetch(
+        .fetchAll(
             file,
-            RoaringBitmap.bitmapOfRange(0, file.rowCount()),
             (positions, columns) ->
                 consumer.accept(positions, new StructVector(positions.length, null, columns)));
   }

@@ -28,7 +28,6 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Reads one file of a run, or one of the data files that the run covers, and sums the hashes of its
@@ -127,9 +126,8 @@ public record RunCheck(
         terms.stream().flatMap(term -> term.inputs().stream()).distinct().toList();
     long[] sum = {0};
     new RowFetcher(storage, inputs)
-        .fetch(
+        .fetchAll(
             file,
-            RoaringBitmap.bitmapOfRange(0, file.rowCount()),
             (positions, columns) ->
                 sum[0] +=
                     sum(

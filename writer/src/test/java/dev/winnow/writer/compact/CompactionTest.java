@@ -167,11 +167,10 @@ class CompactionTest {
     TestTable table = table(BY_TIME, 1 << 20);
     feed(table, 3, 100, CompactionTest::inTime);
     AtomicInteger steps = new AtomicInteger();
-    LocalEngine failing = new LocalEngine(table, () -> assertThat(steps.incrementAndGet()).isOne());
+    LocalEngine failing =
+        new LocalEngine(table, () -> assertThat(steps.incrementAndGet()).isOne(), 1);
 
-    assertThatThrownBy(
-            () ->
-                new Compaction(table.stored(), failing).inStepsOf(1).compact(Filter.TRUE, Map.of()))
+    assertThatThrownBy(() -> new Compaction(table.stored(), failing).compact(Filter.TRUE, Map.of()))
         .isInstanceOf(AssertionError.class);
 
     assertThat(table.files()).hasSize(1 + 3);

@@ -8,7 +8,12 @@ import java.util.List;
 import org.apache.iceberg.DataFile;
 
 /** Runs rewrites in this thread, and then lets a rival act before they are committed. */
-public record LocalEngine(Workspace workspace, Runnable rival) implements Compaction.Engine {
+public record LocalEngine(Workspace workspace, Runnable rival, long stepBytes)
+    implements Compaction.Engine {
+  public LocalEngine(Workspace workspace, Runnable rival) {
+    this(workspace, rival, Long.MAX_VALUE);
+  }
+
   public LocalEngine(Workspace workspace) {
     this(workspace, () -> {});
   }

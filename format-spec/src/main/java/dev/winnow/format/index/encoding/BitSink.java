@@ -24,7 +24,7 @@ public final class BitSink {
   }
 
   /** Writes this many zeros, and then a one. */
-  public void writeUnary(long zeros) {
+  void writeUnary(long zeros) {
     long left = zeros;
     for (; left >= Integer.SIZE; left -= Integer.SIZE) {
       write(0, Integer.SIZE);

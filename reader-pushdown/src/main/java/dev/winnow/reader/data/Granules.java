@@ -1,4 +1,4 @@
-package dev.winnow.reader.prune;
+package dev.winnow.reader.data;
 
 import java.util.stream.IntStream;
 import org.roaringbitmap.PeekableIntIterator;
