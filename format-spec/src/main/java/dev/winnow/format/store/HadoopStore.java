@@ -41,6 +41,10 @@ final class HadoopStore extends FileStore {
   /** S3A follows a status call that finds nothing with a listing, but not an open. */
   @Override
   public boolean isFile(String location) {
+    if (!location.startsWith("s3a:")) {
+      FileStatus file = status(location);
+      return file != null && file.isFile();
+    }
     try {
       storage.fileSystem(location).open(new Path(location)).close();
       return true;

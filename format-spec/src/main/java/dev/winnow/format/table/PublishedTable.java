@@ -11,6 +11,7 @@ final class PublishedTable extends StoredTable {
   private record Head(VersionLog.Version file, TableVersion version) {}
 
   private final VersionLog log;
+  private final LastCheck lastCheck = new LastCheck();
   private volatile @Nullable Head head;
 
   PublishedTable(Storage storage, String location) {
@@ -21,12 +22,22 @@ final class PublishedTable extends StoredTable {
   @Override
   public @Nullable TableVersion find() {
     Head known = head;
+    long start = System.nanoTime();
     VersionLog.Version newest = log.newestToRead(known == null ? null : known.file());
     if (known != null && known.file().equals(newest)) {
+      lastCheck.passed(start);
       return known.version();
     }
     Head loaded = reload(known, newest);
     return loaded == null ? null : loaded.version();
+  }
+
+  @Override
+  public @Nullable TableVersion findAgain() {
+    Head known = head;
+    return known != null && Storage.isRemote(location()) && lastCheck.holds()
+        ? known.version()
+        : find();
   }
 
   @Override
@@ -88,6 +99,7 @@ final class PublishedTable extends StoredTable {
     FormatVersion.requireSupported(location(), updated.properties());
     if (base != updated) {
       try {
+        lastCheck.forget();
         log.append(known == null ? null : known.file(), updated);
       } catch (CommitFailedException e) {
         forget(known);

@@ -58,6 +58,14 @@ public abstract sealed class StoredTable permits PublishedTable, DraftTable {
   /** The newest version, the same instance while nothing changes; null if there is no table. */
   public abstract @Nullable TableVersion find();
 
+  /**
+   * As {@link #find}, for a query that has just asked once: a remote store is spared a second
+   * check.
+   */
+  public @Nullable TableVersion findAgain() {
+    return find();
+  }
+
   /** Whether there is a table, even one whose metadata cannot be read. */
   public abstract boolean exists();
 

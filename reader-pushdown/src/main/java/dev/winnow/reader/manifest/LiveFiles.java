@@ -25,6 +25,9 @@ import org.apache.iceberg.types.Types;
 
 /** Lists the data files of a snapshot, each with its deletion vector. */
 public final class LiveFiles {
+  /** So many bytes are worth decoding on several cores. */
+  private static final int LARGE_MANIFESTS = 1 << 20;
+
   private static final int BYTES_OF_A_VECTOR = 900;
   private static final int BYTES_OF_A_MAP_ENTRY = 48;
 
@@ -64,14 +67,14 @@ public final class LiveFiles {
   /** Manifests that are not cached are read side by side. */
   private <T> List<T> cached(
       List<ManifestFile> manifests, Function<ManifestFile, T> reader, ToLongFunction<T> heapBytes) {
-    boolean waits =
-        Storage.isRemote(table.location())
-            && manifests.stream()
-                    .filter(manifest -> SharedCache.find(key(manifest)) == null)
-                    .count()
-                > 1;
+    long missing =
+        manifests.stream()
+            .filter(manifest -> SharedCache.find(key(manifest)) == null)
+            .mapToLong(ManifestFile::length)
+            .sum();
+    boolean isSlow = missing > (Storage.isRemote(table.location()) ? 0 : LARGE_MANIFESTS);
     return Overlap.map(
-        waits,
+        isSlow,
         manifests,
         manifest -> SharedCache.get(key(manifest), () -> reader.apply(manifest), heapBytes));
   }

@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalog;
 
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.table.QueryVersions;
 import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.ddl.TableChanges;
 import dev.winnow.spark.ddl.TableDeclaration;
@@ -61,7 +62,7 @@ public final class CatalogTables {
   public @Nullable Table find(Identifier name) {
     // Every query comes this way, and pays for one freshness check.
     Place guess = isPath(name) ? Place.external(name.name()) : registry.guess(name);
-    TableVersion version = guess == null ? null : guess.table().find();
+    TableVersion version = guess == null ? null : QueryVersions.load(guess.table());
     if (guess != null && version != null) {
       return new WinnowTable(SqlText.tableName(catalog, name), guess, version);
     }

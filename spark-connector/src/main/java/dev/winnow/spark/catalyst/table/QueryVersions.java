@@ -5,8 +5,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each query one version of a table that no catalog names. Spark reloads a catalog's tables
@@ -20,6 +22,11 @@ public final class QueryVersions {
       Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
 
   private QueryVersions() {}
+
+  /** Spark loads a table to analyse a query, and once more, outside any phase, to run it. */
+  public static @Nullable TableVersion load(StoredTable table) {
+    return QueryPlanningTracker.get().isDefined() ? table.find() : table.findAgain();
+  }
 
   /** The version that was newest when the query being optimised first asked. */
   public static TableVersion of(StoredTable table) {
@@ -37,6 +44,7 @@ public final class QueryVersions {
                     ? known
                     : new Planning(phases, new ConcurrentHashMap<>()))
         .versions()
-        .computeIfAbsent(table, StoredTable::current);
+        .computeIfAbsent(
+            table, absent -> Objects.requireNonNullElseGet(table.findAgain(), table::current));
   }
 }
