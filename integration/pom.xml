@@ -64,6 +64,12 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -83,6 +89,11 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <excludes>
+                <exclude>dev/winnow/stores/*</exclude>
+              </excludes>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -90,6 +101,53 @@
   </build>
 
   <profiles>
+    <!-- HDFS, S3 and a Spark cluster on loopback. It needs SPARK_HOME and WEED; see docs/testing.md. -->
+    <profile>
+      <id>stores</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-aws</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>stores</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>dev/winnow/stores/*IT.java</include>
+                  </includes>
+                  <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m ${spark.jvm.options}</argLine>
+                  <!-- So that -DskipTests leaves just these. -->
+                  <skipTests>false</skipTests>
+                  <summaryFile>${project.build.directory}/failsafe-reports/stores-summary.xml</summaryFile>
+                  <environmentVariables>
+                    <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+                    <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+                    <SPARK_LOCAL_HOSTNAME>127.0.0.1</SPARK_LOCAL_HOSTNAME>
+                    <SPARK_SCALA_VERSION>2.13</SPARK_SCALA_VERSION>
+                  </environmentVariables>
+                  <systemPropertyVariables>
+                    <log4j2.configurationFile>stores-log4j2.properties</log4j2.configurationFile>
+                    <winnow.driver.log>${project.build.directory}/stores.log</winnow.driver.log>
+                    <winnow.race.classes>${project.basedir}/../writer/target/test-classes</winnow.race.classes>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>benchmark</id>
       <properties>

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -75,6 +76,17 @@ public final class Benchmark implements Callable<Integer> {
           "Only load the first table in this many commits, and time its compaction in winnow and iceberg.")
   private int compact;
 
+  @Option(
+      names = "--s3",
+      description =
+          "Keep the tables on a local S3 server that delays each request by this many ms.")
+  private @Nullable Integer s3Latency;
+
+  @Option(
+      names = "--files",
+      description = "Only time a key lookup in a table of this many files, in winnow and iceberg.")
+  private int files;
+
   @Option(names = "--keep", description = "A folder in which to keep tables for later runs.")
   private @Nullable Path keep;
 
@@ -108,14 +120,21 @@ public final class Benchmark implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, InterruptedException {
     Workload workload = Workload.read(workloadName, rows);
     List<Query> queries = choose(workload.queries());
     List<Change> changes = changeNames.stream().map(name -> Change.named(name, workload)).toList();
     Path root =
         keep != null ? keep.toAbsolutePath().normalize() : Files.createTempDirectory("benchmark");
-    try {
-      Path folder = root.resolve(workload.data() + "-" + workload.rows());
+    Path folder =
+        root.resolve(workload.data() + "-" + workload.rows() + (s3Latency == null ? "" : "-s3"));
+    try (S3Race s3 = s3Latency == null ? null : new S3Race(folder)) {
+      if (files > 0) {
+        new ManyFiles(root, new Random(seed))
+            .time(
+                files, warmup != null ? warmup : 20, runs != null ? Math.max(1, runs) : 11, out());
+        return 0;
+      }
       Map<String, Engine> engines = new LinkedHashMap<>();
       Upkeep upkeep = new Upkeep(workload.tables().get(0), folder, out());
       if (compact > 0) {
@@ -162,6 +181,14 @@ public final class Benchmark implements Callable<Integer> {
         new GetRace(race, workload.tables().get(0)).time(gets, report);
       } else if (explain) {
         queries.forEach(race::explain);
+      } else if (s3 != null && s3Latency != null) {
+        s3.time(
+            race,
+            queries,
+            Duration.ofMillis(s3Latency),
+            warmup != null ? warmup : 1,
+            runs != null ? Math.max(1, runs) : 3,
+            report);
       } else if (!queries.isEmpty()) {
         time(race, queries, report);
       }

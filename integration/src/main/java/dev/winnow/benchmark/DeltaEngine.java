@@ -5,6 +5,7 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
 
 /** Delta Lake, range-partitioned and sorted on the clustering key, in tuned Parquet files. */
 record DeltaEngine(SparkSession spark, Path folder) implements Engine {
@@ -45,6 +46,11 @@ record DeltaEngine(SparkSession spark, Path folder) implements Engine {
         .format("delta")
         .mode("append")
         .save(location(table).toString());
+  }
+
+  @Override
+  public void forget(Table table) {
+    DeltaLog.clearCache();
   }
 
   @Override

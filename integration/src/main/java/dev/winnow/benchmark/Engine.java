@@ -27,6 +27,12 @@ interface Engine {
   /** Applies settings that suit the query, before the clock starts. */
   default void tuneFor(Query query) {}
 
+  /** Drops what the engine has cached of the table. */
+  default void forget(Table table) {
+    SparkSession.setActiveSession(spark());
+    spark().sql("REFRESH TABLE " + reference(table));
+  }
+
   /** What stands for the table in a query. It is called on the clock. */
   String reference(Table table);
 }

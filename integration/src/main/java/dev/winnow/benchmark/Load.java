@@ -5,8 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -23,11 +22,13 @@ record Load(double seconds, long bytes, boolean earlier) {
     String recipe = "\n" + table + "\n" + engine.definition(table);
     if (reuse && Files.exists(receipt) && Files.readString(receipt).endsWith(recipe)) {
       engine.attach(table);
-      return new Load(Double.parseDouble(Files.readAllLines(receipt).get(0)), size(location), true);
+      return new Load(
+          Double.parseDouble(Files.readAllLines(receipt).get(0)), size(engine, location), true);
     }
 
     Files.deleteIfExists(receipt);
-    FileUtils.deleteDirectory(location.toFile());
+    files(engine).delete(new org.apache.hadoop.fs.Path(location.toString()), true);
+    Files.createDirectories(receipt.getParent());
     List<Dataset<Row>> batches = new ArrayList<>();
     for (int batch = 0; batch < table.batches(); batch++) {
       batches.add(source.batch(engine.spark(), table, batch));
@@ -37,20 +38,21 @@ record Load(double seconds, long bytes, boolean earlier) {
     batches.forEach(batch -> engine.append(table, batch));
     double seconds = (System.nanoTime() - start) / 1e9;
     Files.writeString(receipt, seconds + recipe);
-    return new Load(seconds, size(location), false);
+    return new Load(seconds, size(engine, location), false);
   }
 
   Load plus(Load other) {
     return new Load(seconds + other.seconds, bytes + other.bytes, earlier || other.earlier);
   }
 
-  /** Leaves out the .crc files, which Hadoop adds on a local disk only. */
-  private static long size(Path location) throws IOException {
-    try (Stream<Path> files = Files.walk(location)) {
-      return files
-          .filter(file -> Files.isRegularFile(file) && !file.toString().endsWith(".crc"))
-          .mapToLong(file -> file.toFile().length())
-          .sum();
-    }
+  private static FileSystem files(Engine engine) throws IOException {
+    return FileSystem.get(engine.spark().sparkContext().hadoopConfiguration());
+  }
+
+  /** Hadoop leaves out the .crc files that it adds on a local disk. */
+  private static long size(Engine engine, Path location) throws IOException {
+    return files(engine)
+        .getContentSummary(new org.apache.hadoop.fs.Path(location.toString()))
+        .getLength();
   }
 }

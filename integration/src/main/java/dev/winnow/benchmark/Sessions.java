@@ -14,7 +14,7 @@ final class Sessions {
   static SparkSession create(Path folder, Map<String, String> settings, String... extensions) {
     SparkSession.Builder builder =
         SparkSession.builder()
-            .master("local[2]")
+            .master(System.getProperty("spark.master", "local[2]"))
             .config("spark.ui.enabled", "false")
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.driver.bindAddress", "127.0.0.1")

@@ -30,9 +30,9 @@ record Source(Path folder) {
           .write()
           .mode("overwrite")
           .option("compression", "snappy")
-          .parquet(files.toString());
+          .parquet("file:" + files);
     }
-    return spark.read().parquet(files.toString());
+    return spark.read().parquet("file:" + files);
   }
 
   /** One of so many parts of a table that SQL generates. */

@@ -2,12 +2,14 @@ package dev.winnow.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.winnow.format.io.SharedCache;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -126,6 +128,13 @@ final class WinnowEngine implements Engine {
     } else {
       batch.write().insertInto(reference(table));
     }
+  }
+
+  @Override
+  public void forget(Table table) {
+    SharedCache.clear();
+    // A session whose Hadoop settings have changed opens its tables anew.
+    spark.conf().set("benchmark.cold", UUID.randomUUID().toString());
   }
 
   @Override

@@ -22,6 +22,12 @@ class BenchmarkIT {
   }
 
   @Test
+  void winnowAndIcebergFindTheSameRowAmongManyFiles() {
+    assertThat(run("--files 2000"))
+        .contains("2,000 files", "| plan after a commit ", "same answers");
+  }
+
+  @Test
   void everyStarJoinGivesTheAnswerOfParquet() {
     assertThat(run("star --rows 100000 --engines winnow,parquet"))
         .contains("| indexed_join ", "same answers");

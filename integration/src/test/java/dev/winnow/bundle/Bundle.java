@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** The packaged jar, and a way to run a program that uses it. */
-final class Bundle {
+public final class Bundle {
   static final Path JAR = Path.of(System.getProperty("winnow.bundle")).toAbsolutePath().normalize();
 
   /** What a program prints last, so that one which never ran cannot pass. */
@@ -17,7 +17,7 @@ final class Bundle {
 
   private Bundle() {}
 
-  static void assertFinishes(List<String> command, Path folder)
+  public static void assertFinishes(List<String> command, Path folder)
       throws IOException, InterruptedException {
     Path log = folder.resolve("output.log");
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
