@@ -38,6 +38,7 @@ public final class BesidePeersJob {
     icebergReadsEveryType(job);
     icebergReadsChangedRowsAndTheirLineage(job);
     icebergReadsUpserts(job);
+    valuesThatIcebergWritesAreNotTrusted(job);
     job.finish();
   }
 
@@ -75,6 +76,16 @@ public final class BesidePeersJob {
         "SELECT *, _pos, _row_id, _last_updated_sequence_number FROM {t}",
         "iceberg.db.t",
         "winnow.db.t");
+  }
+
+  private static void valuesThatIcebergWritesAreNotTrusted(Job job) {
+    job.sql(
+        "CREATE TABLE winnow.db.derived (a INT, b INT GENERATED ALWAYS AS (a + 1)) USING winnow PARTITIONED BY (b)");
+    job.sql("INSERT INTO winnow.db.derived VALUES (1), (2)");
+    job.sql("INSERT INTO iceberg.db.derived VALUES (1, 99)");
+    job.sql("CALL winnow.system.compact('db.derived')");
+    job.assertSameRows(
+        "SELECT * FROM {t} WHERE a = 1", "winnow.db.derived", "VALUES (1, 2), (1, 99) v(a, b)");
   }
 
   /** The first write deletes rows of its own files, and the second is checked in tasks. */

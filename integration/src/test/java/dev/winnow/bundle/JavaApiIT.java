@@ -28,19 +28,25 @@ class JavaApiIT {
         SparkSession.builder()
             .master("local[2]")
             .config("spark.ui.enabled", "false")
+            .config("spark.sql.extensions", "dev.winnow.spark.WinnowExtensions")
+            .config("spark.sql.catalog.winnow", "dev.winnow.spark.WinnowCatalog")
+            .config("spark.sql.catalog.winnow.warehouse", folder.resolve("warehouse").toString())
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.driver.bindAddress", "127.0.0.1")
             .create();
     for (String orientation : orientations) {
-      spark
-          .sql(
-              "SELECT id, concat('user ', id) name, if(id % 7 = 3, 'NZ', 'JP') country FROM range(5000)")
-          .write()
-          .format("winnow")
-          .option("primary_key", "id")
-          .option("bucket_count", "2")
-          .option("orientation", orientation)
-          .save(folder.resolve(orientation).toString());
+      // Only Spark can compute the generated column and the index, so a reader does without them.
+      String table = "winnow.`" + folder.resolve(orientation) + "`";
+      spark.sql(
+          """
+          CREATE TABLE %s (id BIGINT PRIMARY KEY, name STRING, country STRING,
+            region STRING GENERATED ALWAYS AS (lower(country)), INDEX folded upper(name) TYPE bloom_filter)
+          TBLPROPERTIES (bucket_count = 2, orientation = '%s')"""
+              .formatted(table, orientation));
+      spark.sql(
+          "INSERT INTO "
+              + table
+              + " SELECT id, concat('user ', id), if(id % 7 = 3, 'NZ', 'JP') FROM range(5000)");
     }
     spark.stop();
     String jars =

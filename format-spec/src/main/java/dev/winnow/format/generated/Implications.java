@@ -50,11 +50,7 @@ public final class Implications {
                 index -> index.terms().stream().anyMatch(term -> term.fieldIds().contains(id)));
   }
 
-  /** The columns about which a filter may imply something. */
-  public List<Term.Column> columns() {
-    return links.stream().map(Link::column).toList();
-  }
-
+  /** Those of the columns about which a filter may imply something. */
   public List<Term> expressions() {
     return links.stream().map(link -> link.from().term()).toList();
   }

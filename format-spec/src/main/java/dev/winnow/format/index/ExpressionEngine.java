@@ -6,6 +6,7 @@ import dev.winnow.format.table.TableVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
@@ -34,8 +35,13 @@ public interface ExpressionEngine {
   /** Null if no filter can imply anything about the column. */
   @Nullable Derivation derive(StoredTerm expression, Term.Column column, TableVersion table);
 
+  /** None where the provider is there but its engine is not, as for the Java API on the bundle. */
   static Optional<ExpressionEngine> find() {
-    return ServiceLoader.load(ExpressionEngine.class, ExpressionEngine.class.getClassLoader())
-        .findFirst();
+    try {
+      return ServiceLoader.load(ExpressionEngine.class, ExpressionEngine.class.getClassLoader())
+          .findFirst();
+    } catch (ServiceConfigurationError | NoClassDefFoundError noEngine) {
+      return Optional.empty();
+    }
   }
 }

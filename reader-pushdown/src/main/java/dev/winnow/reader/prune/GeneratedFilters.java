@@ -35,24 +35,21 @@ public final class GeneratedFilters {
 
   /** What a filter says of the generated columns, in the files whose values were checked. */
   public static Filter implied(Filter filter, TableVersion table) {
-    return filter.equals(Filter.TRUE) || columns(table).isEmpty()
-        ? Filter.TRUE
-        : BY_VERSION.get(table, Implications::new).of(filter);
+    if (filter.equals(Filter.TRUE)) {
+      return filter;
+    }
+    Implications implications = BY_VERSION.get(table, Implications::new);
+    return implications.expressions().isEmpty() ? Filter.TRUE : implications.of(filter);
   }
 
-  /** The generated columns that queries prune by unasked. */
-  public static List<Term.Column> columns(TableVersion table) {
-    return BY_VERSION.get(table, Implications::new).columns();
-  }
-
-  /** Their expressions, as a filter must have them. */
+  /** The expressions of the generated columns, as a filter must have them. */
   public static List<Term> expressions(TableVersion table) {
     return BY_VERSION.get(table, Implications::new).expressions();
   }
 
-  /** The live files in which such a column may contradict its expression. */
+  /** The live files in which a generated column may contradict its expression. */
   public static List<FileEntry> unchecked(TableVersion table) {
-    return columns(table).isEmpty()
+    return GeneratedColumn.of(table).isEmpty()
         ? List.of()
         : LiveFiles.of(table).stream()
             .filter(file -> !GeneratedColumn.holdIn(file.name()))

@@ -115,6 +115,14 @@ public final class IndexPlanner {
   private ScanPlan scan() {
     if (scan == null) {
       scan = ScanPlan.of(table, withImplied());
+      // Bitmaps may answer for the query's own columns, but not for the generated one.
+      if (query.aggregation() != null
+          && !withImplied().equals(query)
+          && 2 * ScanPlan.over(table, query, scan.files()).estimates().pages()
+              < scan.estimates().pages()) {
+        ScanPlan own = ScanPlan.of(table, query);
+        scan = own.estimates().pages() < scan.estimates().pages() ? own : scan;
+      }
     }
     return scan;
   }

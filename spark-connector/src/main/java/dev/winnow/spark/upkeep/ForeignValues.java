@@ -10,7 +10,6 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.manifest.FileEntry;
-import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.prune.GeneratedFilters;
 import dev.winnow.reader.query.Query;
 import dev.winnow.spark.catalyst.generated.Formula;
@@ -25,35 +24,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import org.apache.iceberg.types.Type;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Checks the generated columns in the files that other engines have written. */
 public final class ForeignValues {
   private ForeignValues() {}
 
-  /** One for each file and column in which a live row contradicts the expression. */
-  public static List<Problem> problems(TableVersion table) {
-    return problems(table, GeneratedFilters.unchecked(table));
-  }
-
-  /** The locations of such files as can be rewritten without misleading a later query. */
+  /** The locations of those that can be rewritten without misleading a later query. */
   public static Set<String> sound(TableVersion table) {
-    Set<String> sound =
-        LiveFiles.of(table).stream()
-            .filter(file -> !GeneratedColumn.holdIn(file.name()))
-            .map(file -> file.data().location())
-            .collect(Collectors.toCollection(HashSet::new));
+    Set<String> sound = new HashSet<>();
+    GeneratedFilters.unchecked(table).forEach(file -> sound.add(file.data().location()));
     problems(table).forEach(problem -> sound.remove(problem.location()));
     return sound;
   }
 
-  private static List<Problem> problems(TableVersion table, List<FileEntry> files) {
+  /** One for each file and column in which a live row contradicts the expression. */
+  public static List<Problem> problems(TableVersion table) {
+    List<FileEntry> files = GeneratedFilters.unchecked(table);
     List<Problem> problems = new ArrayList<>();
-    List<Integer> used =
-        GeneratedFilters.columns(table).stream().map(Term.Column::fieldId).toList();
     for (GeneratedColumn column : GeneratedColumn.of(table)) {
-      if (files.isEmpty() || !used.contains(column.fieldId())) {
+      Type type = table.schema().findType(column.fieldId());
+      // No query relies on a struct or a map, and maps cannot be compared.
+      if (files.isEmpty()
+          || !(type.isListType() ? type.asListType().elementType() : type).isPrimitiveType()) {
         continue;
       }
       Formula formula = Formula.of(column, table.schema(), SparkTypes.toSpark(table));

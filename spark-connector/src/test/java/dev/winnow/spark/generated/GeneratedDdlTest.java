@@ -29,6 +29,8 @@ class GeneratedDdlTest {
       textBlock =
           """
       DOUBLE GENERATED ALWAYS AS (rand() + a)                 | not deterministic
+      BINARY GENERATED ALWAYS AS (aes_encrypt('a', repeat('k', 16))) | not deterministic
+      STRING GENERATED ALWAYS AS (version())                  | depends on when or where
       DATE GENERATED ALWAYS AS (current_date())               | depends on when or where
       DATE GENERATED ALWAYS AS (current_date + a)             | depends on when or where
       BIGINT GENERATED ALWAYS AS (unix_timestamp())           | depends on when or where

@@ -5,6 +5,7 @@ import static dev.winnow.spark.SharedSpark.explain;
 import static dev.winnow.spark.SharedSpark.freshTable;
 import static dev.winnow.spark.SharedSpark.location;
 import static dev.winnow.spark.SharedSpark.reference;
+import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.sql;
 import static dev.winnow.spark.SharedSpark.withSettings;
 import static dev.winnow.spark.catalog.Tables.rows;
@@ -110,6 +111,19 @@ class GeneratedPruningTest {
         Map.of("spark.sql.ansi.enabled", "false"),
         () -> assertThat(explain(byNumber)).contains("Partition Filter: [n = 1]"));
     assertThatThrownBy(() -> sql(byNumber)).hasMessageContaining("CAST_INVALID_INPUT");
+  }
+
+  @Test
+  void aCountThatBitmapsAnswerStillReadsNothing() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s (c STRING, h INT GENERATED ALWAYS AS (hash(c))) TBLPROPERTIES (bitmap_columns = 'c',"
+            + " distribution_key = 'h', bucket_count = 2)",
+        table);
+    sql("INSERT INTO %s SELECT string(id %% 10) FROM range(20000)", table);
+    String query = "SELECT count(*) FROM " + table + " WHERE c = '3'";
+    assertThat(scalar(query)).isEqualTo(2000L);
+    assertThat(Profiles.rowsRead(query)).isZero();
   }
 
   /** In St John's the clocks used to go back at 00:01, and so into the day before. */

@@ -183,6 +183,38 @@ class GeneratedWriteTest {
   }
 
   @Test
+  void viewsParametersAndCachesMakeNoDifference() {
+    create("NOT NULL", "");
+    spark()
+        .read()
+        .format("winnow")
+        .load(location(table).toString())
+        .createOrReplaceTempView("by_path");
+    spark().table(table).createOrReplaceTempView("by_name");
+    sql("CACHE TABLE %s", table);
+    spark()
+        .sql(
+            filled("INSERT INTO {t} VALUES (:id, {ts}, DEFAULT)"), Map.<String, Object>of("id", 1));
+    assertThat(days()).isEqualTo(ROW);
+    sql("UNCACHE TABLE %s", table);
+
+    run(
+        "FROM range(2, 3) INSERT INTO {t} SELECT id, {ts}, 'n' INSERT INTO {t} (id, ts) SELECT id + 1, {ts}");
+    run("BEGIN DECLARE n INT DEFAULT 4; INSERT INTO {t} VALUES (n, {ts}, 'n'); END");
+    run("INSERT INTO by_name VALUES (5, {ts}, 'n')");
+    run(
+        "MERGE INTO by_path t USING (SELECT 6 id, {ts} ts, 'n' note) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *");
+    frame(7)
+        .as("s")
+        .mergeInto(table, functions.expr("s.id = %s.id".formatted(table)))
+        .whenNotMatched()
+        .insertAll()
+        .merge();
+    assertThat(rows("SELECT id FROM %s WHERE day = '2026-01-01'", table))
+        .isEqualTo("[1] [2] [3] [4] [5] [6] [7]");
+  }
+
+  @Test
   void aRandomInputIsDrawnOnce() {
     sql("CREATE TABLE %s (a STRING, b STRING GENERATED ALWAYS AS (upper(a)))", table);
     sql("INSERT INTO %s SELECT uuid() FROM range(100)", table);

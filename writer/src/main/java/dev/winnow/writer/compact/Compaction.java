@@ -1,12 +1,12 @@
 package dev.winnow.writer.compact;
 
 import dev.winnow.format.filter.Filter;
-import dev.winnow.format.generated.GeneratedColumn;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.reader.prune.GeneratedFilters;
 import dev.winnow.reader.query.Query;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.Replacement;
@@ -138,13 +138,10 @@ public final class Compaction {
   }
 
   private Set<String> untrusted(TableVersion version) {
-    return GeneratedColumn.of(version).isEmpty()
-        ? new HashSet<>()
-        : LiveFiles.of(version).stream()
-            .filter(file -> !GeneratedColumn.holdIn(file.name()))
-            .map(file -> file.data().location())
-            .filter(location -> !checked.contains(location))
-            .collect(Collectors.toCollection(HashSet::new));
+    return GeneratedFilters.unchecked(version).stream()
+        .map(file -> file.data().location())
+        .filter(location -> !checked.contains(location))
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   private Report report() {

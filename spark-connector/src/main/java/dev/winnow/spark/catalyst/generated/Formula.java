@@ -18,6 +18,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.expressions.AesEncrypt;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -30,6 +31,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
+import org.apache.spark.sql.catalyst.expressions.SparkVersion;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
@@ -126,7 +128,7 @@ public record Formula(
     Expression value = ((Alias) project.projectList().head()).child();
     if (value.containsPattern(TreePattern.CURRENT_LIKE())
         || MOVING_LITERAL.matcher(sql).find()
-        || value.exists(Formula::castsMovingDay)) {
+        || value.exists(node -> node instanceof SparkVersion || castsMovingDay(node))) {
       throw refusal(
           column,
           sql,
@@ -161,7 +163,7 @@ public record Formula(
     if (inputs.stream().anyMatch(generated::contains)) {
       throw refusal(column, sql, "it reads a generated column; repeat that column's expression");
     }
-    if (!bound.deterministic()) {
+    if (!bound.deterministic() || bound.exists(Formula::drawsVector)) {
       throw refusal(column, sql, "it is not deterministic; compute it in the query that writes");
     }
     if (!Cast.canUpCast(bound.dataType(), type().asNullable())) {
@@ -170,6 +172,16 @@ public record Formula(
           sql,
           "it is %s, not %s; add a CAST".formatted(bound.dataType().sql(), type().sql()));
     }
+  }
+
+  /** Spark calls aes_encrypt deterministic, although it draws the vector that it is not given. */
+  private static boolean drawsVector(Expression node) {
+    return node instanceof AesEncrypt call
+        && !(call.mode().foldable()
+            && String.valueOf(call.mode().eval(null)).equalsIgnoreCase("ECB"))
+        && !(call.iv().foldable()
+            && call.iv().eval(null) instanceof byte[] vector
+            && vector.length > 0);
   }
 
   private static IllegalArgumentException refusal(StructField column, String sql, String reason) {
