@@ -111,13 +111,6 @@ class RequestCountsIT {
   }
 
   private static void assertCosts(List<Request> requests, int rounds, int count, int kilobytes) {
-    System.out.println(
-        "COST "
-            + Request.rounds(requests)
-            + " "
-            + requests.size()
-            + " "
-            + Request.bytes(requests) / 1000);
     assertThat(requests).noneMatch(Request::isListing).hasSizeBetween(FRESHNESS, count);
     assertThat(requests)
         .filteredOn(request -> request.method().equals("HEAD"))

@@ -2,6 +2,7 @@ package dev.winnow.reader;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
+import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.value.SortableDouble;
 import dev.winnow.format.value.Value;
@@ -71,20 +72,27 @@ public record ColumnStatistics(
 
   private static @Nullable Long distinct(
       Term.Column column, List<PlannedFile> sample, Storage storage, long rows, int disjointParts) {
+    boolean isRemote =
+        sample.stream().anyMatch(file -> Storage.isRemote(file.file().stored().location()));
+    List<@Nullable Integer> counts =
+        Overlap.map(
+            isRemote,
+            sample,
+            file -> {
+              try (FileIndexes indexes = file.file().openIndexes(storage)) {
+                return indexes.distinctCount(column);
+              }
+            });
     long most = 0;
     long sum = 0;
-    long sampledRows = 0;
-    for (PlannedFile file : sample) {
-      try (FileIndexes indexes = file.file().openIndexes(storage)) {
-        Integer count = indexes.distinctCount(column);
-        if (count == null) {
-          return null;
-        }
-        most = Math.max(most, count);
-        sum += count;
-        sampledRows += file.rowCount();
+    for (Integer count : counts) {
+      if (count == null) {
+        return null;
       }
+      most = Math.max(most, count);
+      sum += count;
     }
+    long sampledRows = sample.stream().mapToLong(PlannedFile::rowCount).sum();
     boolean isSaturated = sum * SATURATED_REPEATS <= sampledRows;
     return Math.min(
         rows, isSaturated ? most * disjointParts : (long) ((double) sum / sampledRows * rows));

@@ -2,6 +2,7 @@ package dev.winnow.reader;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
+import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.ValueKind;
@@ -115,9 +116,19 @@ public final class Estimates {
     if (rows > TINY_ROWS && aggregation != null) {
       List<Term.Column> keys =
           aggregation.keys().stream().flatMap(key -> key.inputs().stream()).distinct().toList();
+      boolean isRemote = Storage.isRemote(table.location());
+      if (isRemote && !keys.isEmpty() && files.size() > ScanPlan.MAX_REMOTE_PROBES) {
+        return false;
+      }
       rows = 0;
-      for (int file = 0; file < files.size() && rows <= TINY_ROWS; file++) {
-        rows += maxGroups(files.get(file), keys);
+      for (int from = 0, step = isRemote ? files.size() : 1;
+          from < files.size() && rows <= TINY_ROWS;
+          from += step) {
+        for (long groups :
+            Overlap.map(
+                isRemote, files.subList(from, from + step), file -> maxGroups(file, keys))) {
+          rows += groups;
+        }
       }
     }
     return rows <= TINY_ROWS && rows * rowBytes() <= TINY_BYTES;

@@ -45,7 +45,7 @@ public final class ScanPlan {
    */
   private static final int MAX_LOCAL_PROBES = 8192;
 
-  private static final int MAX_REMOTE_PROBES = 512;
+  static final int MAX_REMOTE_PROBES = 512;
   private static final long MAX_PROBED_ROWS = 500_000_000;
 
   private final TableVersion table;
@@ -225,15 +225,20 @@ public final class ScanPlan {
     if (live.isEmpty()) {
       return !index.isAutomatic();
     }
-    for (FileEntry file : Estimates.sample(files.isEmpty() ? live : files())) {
-      List<String> sidecars = indexes.sidecarsOf(file.stored());
-      try (FileIndexes built = FileIndexes.open(table.storage(), file.stored(), sidecars)) {
-        if (built.size(index) != null) {
-          return true;
-        }
-      }
+    List<FileEntry> sample = Estimates.sample(files.isEmpty() ? live : files());
+    // The first file nearly always has it, and then the others need no request.
+    return has(sample.get(0), index)
+        || Overlap.map(
+                Storage.isRemote(table.location()),
+                sample.subList(1, sample.size()),
+                file -> has(file, index))
+            .contains(true);
+  }
+
+  private boolean has(FileEntry file, Index index) {
+    try (FileIndexes built = indexes.open(file.stored())) {
+      return built.size(index) != null;
     }
-    return false;
   }
 
   /** Whether the scan reads "row" or "column" storage; null if the table has only columns. */

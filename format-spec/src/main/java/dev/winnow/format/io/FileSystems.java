@@ -78,7 +78,7 @@ final class FileSystems {
 
   private static FileSystem connect(URI location, Configuration configuration) {
     Configuration own = configuration;
-    if ("s3a".equals(location.getScheme())) {
+    if (String.valueOf(location.getScheme()).startsWith("s3")) {
       // S3A's other streams guess what to read ahead, where Winnow knows.
       own = new Configuration(configuration);
       own.set("fs.s3a.input.stream.type", "classic");

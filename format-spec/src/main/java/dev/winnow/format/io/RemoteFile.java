@@ -63,6 +63,9 @@ final class RemoteFile implements RandomInput.Source, Closeable {
   }
 
   private FSDataInputStream open(String policy) throws IOException {
+    if (!Storage.isS3(files, path)) {
+      return files.open(path);
+    }
     return FutureIO.awaitFuture(
         files
             .openFile(path)

@@ -59,6 +59,11 @@ public final class Storage implements Serializable {
     return FileSystems.of(hadoopPath(location).toUri(), hadoop.get());
   }
 
+  /** Whether the client is S3A, under whichever scheme. */
+  public static boolean isS3(FileSystem files, org.apache.hadoop.fs.Path path) throws IOException {
+    return files.hasPathCapability(path, UNCHECKED_CREATE);
+  }
+
   /** A remote file that is missing shows as such only when it is read. */
   public RandomInput open(String location) {
     try {
@@ -103,7 +108,7 @@ public final class Storage implements Serializable {
       FileSystem files = fileSystem(location);
       org.apache.hadoop.fs.Path path = hadoopPath(location);
 
-      if (!files.hasPathCapability(path, UNCHECKED_CREATE)) {
+      if (!isS3(files, path)) {
         return files.create(path, false);
       }
       FSDataOutputStreamBuilder<?, ?> create = files.createFile(path);

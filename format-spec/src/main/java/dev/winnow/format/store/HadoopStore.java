@@ -41,12 +41,13 @@ final class HadoopStore extends FileStore {
   /** S3A follows a status call that finds nothing with a listing, but not an open. */
   @Override
   public boolean isFile(String location) {
-    if (!location.startsWith("s3a:")) {
-      FileStatus file = status(location);
-      return file != null && file.isFile();
-    }
     try {
-      storage.fileSystem(location).open(new Path(location)).close();
+      FileSystem files = storage.fileSystem(location);
+      Path path = new Path(location);
+      if (!Storage.isS3(files, path)) {
+        return files.getFileStatus(path).isFile();
+      }
+      files.open(path).close();
       return true;
     } catch (FileNotFoundException e) {
       return false;

@@ -7,6 +7,8 @@ import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Overlap;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
@@ -14,6 +16,7 @@ import dev.winnow.reader.query.ScanCounters.Amount;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,8 +79,15 @@ public record Coverage(
     List<LiveRun> runs = new ArrayList<>();
     Set<String> declined = new HashSet<>();
     Set<String> idle = new HashSet<>();
-    for (String name : RunLists.of(table, index)) {
-      Run run = read(table, index.folder() + name);
+    List<String> names = List.copyOf(RunLists.of(table, index));
+    Iterator<@Nullable Run> stored =
+        Overlap.map(
+                Storage.isRemote(table.location()),
+                names,
+                name -> read(table, index.folder() + name))
+            .iterator();
+    for (String name : names) {
+      Run run = stored.next();
       if (run == null || !index.keys().stream().allMatch(key -> run.holds(key.column()))) {
         continue;
       }

@@ -2,6 +2,8 @@ package dev.winnow.reader.sorted;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.index.sorted.SortedIndex;
+import dev.winnow.format.io.Overlap;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.IndexScan;
 import dev.winnow.reader.ScanPlan;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -153,11 +156,17 @@ public final class IndexPlanner {
   private static void addOption(
       List<Option> options, IndexMatch match, boolean covers, boolean isOrdered) {
     if (isOrdered || match.seeks()) {
-      List<ScanPlan> runs = new ArrayList<>();
-      for (LiveRun run : match.coverage().runs()) {
-        Query asked = covers ? match.covered(run, Filter.TRUE) : match.lookup(run);
-        runs.add(ScanPlan.over(match.coverage().index().shape(), asked, run.parts()));
-      }
+      TableVersion shape = match.coverage().index().shape();
+      List<LiveRun> live = match.coverage().runs();
+      List<Query> asked =
+          live.stream()
+              .map(run -> covers ? match.covered(run, Filter.TRUE) : match.lookup(run))
+              .toList();
+      List<ScanPlan> runs =
+          Overlap.map(
+              Storage.isRemote(shape.location()),
+              IntStream.range(0, live.size()).boxed().toList(),
+              i -> ScanPlan.over(shape, asked.get(i), live.get(i).parts()));
       options.add(new Option(match, covers, isOrdered, runs));
     }
   }

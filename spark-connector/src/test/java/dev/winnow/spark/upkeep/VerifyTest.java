@@ -131,7 +131,11 @@ class VerifyTest {
             new DataFileOptions(1024, Codec.named("zstd"), Set.of()));
     SidecarWriter.write(TableIndexes.of(version), copy.file(), version.schema(), columns);
     ColumnMetrics other = LiveFiles.of(version).get(1).metrics();
-    List<Integer> ids = version.schema().columns().stream().map(field -> field.fieldId()).toList();
+    List<Integer> ids =
+        version.schema().columns().stream()
+            .map(field -> field.fieldId())
+            .filter(id -> other.of(id).lower() != null)
+            .toList();
     Metrics wrongBounds =
         new Metrics(
             copy.metrics().recordCount(),
