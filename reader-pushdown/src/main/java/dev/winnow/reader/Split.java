@@ -55,9 +55,14 @@ public record Split(
    * The positions of the live rows that pass, by data file. Another split may hold more of a file.
    */
   public Map<String, RoaringBitmap> matchingRows() {
+    return matchingRows(new ScanCounters());
+  }
+
+  /** Likewise, and counts what that reads. */
+  public Map<String, RoaringBitmap> matchingRows(ScanCounters counters) {
     Map<String, RoaringBitmap> matches = new LinkedHashMap<>();
     for (FileSlice slice : slices) {
-      try (FileScan scan = new FileScan(spec, slice, new ScanCounters())) {
+      try (FileScan scan = new FileScan(spec, slice, counters)) {
         RoaringBitmap passing = scan.candidates().certain().clone();
         FileScan.Cursor cursor =
             scan.passing(RoaringBitmap.andNot(scan.candidates().rows(), passing));

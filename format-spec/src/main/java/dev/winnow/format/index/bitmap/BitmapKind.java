@@ -35,8 +35,12 @@ public record BitmapKind() implements IndexKind {
 
   @Override
   public boolean pays(TermValues values) {
-    int limit = Math.min(MANY_VALUES, values.vector().size() / ROWS_PER_VALUE);
-    return values.hasAtMost(Math.max(ALWAYS_FEW_VALUES, limit));
+    return values.hasAtMost(mostValues(values.vector().size()));
+  }
+
+  /** The most distinct values with which the index pays in a file of so many rows. */
+  public static int mostValues(long rows) {
+    return (int) Math.max(ALWAYS_FEW_VALUES, Math.min(MANY_VALUES, rows / ROWS_PER_VALUE));
   }
 
   @Override

@@ -1,0 +1,91 @@
+package dev.winnow.writer.advice;
+
+import dev.winnow.format.layout.DataFileName;
+import dev.winnow.format.layout.Layout;
+import dev.winnow.reader.manifest.FileEntry;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for the best keys by varying one part at a time. Each candidate is judged with the indexes
+ * that suit it best, since an index can often do what a key would, and leave the key free.
+ */
+final class KeySearch {
+  /** In the units of {@link Design#slowness}. The first is for rewriting the whole table. */
+  private static final double PRICE_OF_REWRITING = 0.05;
+
+  private static final double PRICE_OF_A_COLUMN = 0.01;
+  private static final double PRICE_OF_BUCKETS = 0.03;
+
+  /** Every write makes a file for each partition that it touches. */
+  private static final double PRICE_OF_PARTITIONS = 0.06;
+
+  private static final int MAX_PASSES = 3;
+
+  private final Workload workload;
+  private final IndexSearch indexes;
+  private final Keys present;
+  private final Map<Keys, Double> scores = new HashMap<>();
+
+  KeySearch(Workload workload, IndexSearch indexes) {
+    this.workload = workload;
+    this.indexes = indexes;
+    this.present = Keys.of(workload.sample().table());
+  }
+
+  /** The keys to rewrite the table with, or null if that would not beat a design of its files. */
+  @Nullable Keys betterThan(Design asStored, KeyCandidates candidates) {
+    Keys best = present;
+    Keys before = null;
+    for (int pass = 0; pass < MAX_PASSES && !best.equals(before); pass++) {
+      before = best;
+      for (Function<Keys, Stream<Keys>> variation : candidates.variations()) {
+        for (Keys keys : variation.apply(best).toList()) {
+          best = score(keys) < score(best) ? keys : best;
+        }
+      }
+    }
+    double toBeat = indexes.score(asStored, 1);
+    if (isInPresentLayout()) {
+      // Else a difference between the files and their model would count as a gain, every time.
+      toBeat = Math.min(toBeat, score(present));
+    }
+    return score(best) + PRICE_OF_REWRITING < toBeat ? best : null;
+  }
+
+  private boolean isInPresentLayout() {
+    for (FileEntry file : workload.sample().liveFiles()) {
+      DataFileName name = file.name();
+      if (name == null
+          || name.layoutId() != present.layout().id()
+          || file.spec().specId() != present.spec().specId()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private double score(Keys keys) {
+    return scores.computeIfAbsent(
+        keys,
+        unused -> {
+          Costs costs = new Costs(workload, Arrangement.rewritten(workload.sample(), keys));
+          return indexes.score(indexes.choose(costs, 1), 1) + price(keys);
+        });
+  }
+
+  /** What the table has is free, so it stays unless something else gains. */
+  private double price(Keys keys) {
+    Layout layout = keys.layout();
+    Layout now = present.layout();
+    int columns =
+        (layout.clusteringKey().equals(now.clusteringKey()) ? 0 : layout.clusteringKey().size())
+            + (layout.segmentKey().equals(now.segmentKey()) ? 0 : 2 * layout.segmentKey().size());
+    return PRICE_OF_A_COLUMN * columns
+        + (keys.hasBucketsOf(present) ? 0 : PRICE_OF_BUCKETS)
+        + (keys.spec().equals(present.spec()) ? 0 : PRICE_OF_PARTITIONS);
+  }
+}
