@@ -265,7 +265,7 @@ public class WinnowTable
   @Override
   public void deleteWhere(Predicate[] predicates) {
     requireChangeable();
-    RowDeletion.delete(stored(), predicates);
+    RowDeletion.delete(name, stored(), predicates);
   }
 
   @Override

@@ -69,13 +69,7 @@ public final class PropertyText {
     Schema schema = table.schema();
     Layout layout = table.layout();
     TableSettings settings = table.settings();
-    Map<Property, String> values = new EnumMap<>(Property.class);
-    values.put(Property.DISTRIBUTION_KEY, columns(schema, layout.distributionKey()));
-    if (!layout.distributionKey().isEmpty()) {
-      values.put(Property.BUCKET_COUNT, Integer.toString(layout.bucketCount()));
-    }
-    values.put(Property.CLUSTERING_KEY, sortColumns(schema, layout.clusteringKey()));
-    values.put(Property.SEGMENT_KEY, columns(schema, layout.segmentKey()));
+    Map<Property, String> values = keys(schema, layout);
     values.put(Property.INDEX_GRANULARITY, Integer.toString(layout.granularity()));
     values.put(Property.BITMAP_COLUMNS, modes(schema, settings.bitmaps()));
     values.put(Property.DICTIONARY_ENCODING_COLUMNS, modes(schema, settings.dictionaries()));
@@ -93,6 +87,18 @@ public final class PropertyText {
         values.put(Property.TOMBSTONE_RETENTION, KeyProperties.text(key.tombstoneRetention()));
       }
     }
+    return values;
+  }
+
+  /** The properties that declare a layout's keys. */
+  public static Map<Property, String> keys(Schema schema, Layout layout) {
+    Map<Property, String> values = new EnumMap<>(Property.class);
+    values.put(Property.DISTRIBUTION_KEY, columns(schema, layout.distributionKey()));
+    if (!layout.distributionKey().isEmpty()) {
+      values.put(Property.BUCKET_COUNT, Integer.toString(layout.bucketCount()));
+    }
+    values.put(Property.CLUSTERING_KEY, sortColumns(schema, layout.clusteringKey()));
+    values.put(Property.SEGMENT_KEY, columns(schema, layout.segmentKey()));
     return values;
   }
 

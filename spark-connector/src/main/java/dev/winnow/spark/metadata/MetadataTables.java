@@ -1,6 +1,7 @@
 package dev.winnow.spark.metadata;
 
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.history.HistoryTable;
 import dev.winnow.spark.index.IndexesTable;
 import java.util.Map;
 import java.util.Objects;
@@ -14,6 +15,7 @@ public final class MetadataTables {
   static {
     ALL.put("files", new FilesTable());
     ALL.put("indexes", new IndexesTable());
+    ALL.put("query_history", new HistoryTable());
     ALL.put("snapshots", new SnapshotsTable());
   }
 

@@ -26,6 +26,7 @@ public final class Procedures {
   static {
     ALL.put("compact", Compact::new);
     ALL.put("profile", Profile::new);
+    ALL.put("recommend_ddl", RecommendDdl::new);
     ALL.put("rollback", Rollback::new);
     ALL.put("vacuum", VacuumProcedure::new);
     ALL.put("verify", Verify::new);

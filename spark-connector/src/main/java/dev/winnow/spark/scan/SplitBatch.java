@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.winnow.reader.Split;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.spark.history.Tally;
 import dev.winnow.spark.vector.BatchView;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.List;
@@ -33,12 +34,18 @@ public record SplitBatch(WinnowScan scan) implements Batch {
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return new Readers(SparkValues.fieldTypes(scan.readSchema()));
+    return new Readers(SparkValues.fieldTypes(scan.readSchema()), scan.begin());
+  }
+
+  /** For a stream, whose reads of new files are left out of the table's history. */
+  public static PartitionReaderFactory streamReaders(WinnowScan scan) {
+    return new Readers(SparkValues.fieldTypes(scan.readSchema()), null);
   }
 
   private record Part(Split split) implements InputPartition {}
 
-  private record Readers(List<DataType> types) implements PartitionReaderFactory {
+  private record Readers(List<DataType> types, @Nullable Tally tally)
+      implements PartitionReaderFactory {
     @Override
     public boolean supportColumnarReads(InputPartition partition) {
       return true;
@@ -51,17 +58,23 @@ public record SplitBatch(WinnowScan scan) implements Batch {
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-      return new Reader(((Part) partition).split().open(new ScanCounters()), new BatchView(types));
+      return new Reader(((Part) partition).split(), new BatchView(types), tally);
     }
   }
 
   private static final class Reader implements PartitionReader<ColumnarBatch> {
+    private final ScanCounters counters = new ScanCounters();
+    private final long openedAt = System.nanoTime();
+    private final @Nullable Tally tally;
     private final BatchReader batches;
     private final BatchView view;
     private @Nullable ColumnarBatch current;
+    private long rowCount;
+    private boolean isClosed;
 
-    Reader(BatchReader batches, BatchView view) {
-      this.batches = batches;
+    Reader(Split split, BatchView view, @Nullable Tally tally) {
+      this.tally = tally;
+      this.batches = split.open(counters);
       this.view = view;
     }
 
@@ -69,6 +82,7 @@ public record SplitBatch(WinnowScan scan) implements Batch {
     public boolean next() {
       var batch = batches.next();
       current = batch == null ? null : view.show(batch.vectors(), batch.size());
+      rowCount += batch == null ? 0 : batch.size();
       return current != null;
     }
 
@@ -80,6 +94,10 @@ public record SplitBatch(WinnowScan scan) implements Batch {
     @Override
     public void close() {
       batches.close();
+      if (tally != null && !isClosed) {
+        tally.add(counters, rowCount, openedAt);
+      }
+      isClosed = true;
     }
   }
 }

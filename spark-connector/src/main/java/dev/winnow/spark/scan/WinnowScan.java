@@ -6,12 +6,16 @@ import dev.winnow.reader.query.Query;
 import dev.winnow.reader.sorted.IndexPlanner;
 import dev.winnow.reader.sorted.Ordering;
 import dev.winnow.spark.catalyst.filter.Conditions;
+import dev.winnow.spark.history.QueryHistory;
+import dev.winnow.spark.history.Tally;
+import dev.winnow.writer.history.ScanUse;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
@@ -32,6 +36,12 @@ public final class WinnowScan implements SupportsReportStatistics {
   private final Map<Variant, Optional<ScanPlan>> plans;
 
   private final Queue<ScanRun> runs;
+
+  /** The query as Spark pushed it, and what its plan does with the rows. */
+  private final Query pushed;
+
+  private final AtomicReference<ScanUse> use;
+
   private @Nullable ScanPlan plan;
   private @Nullable Statistics statistics;
 
@@ -62,6 +72,8 @@ public final class WinnowScan implements SupportsReportStatistics {
     this.variant = new Variant(query, false, null);
     this.plans = new ConcurrentHashMap<>();
     this.runs = new ConcurrentLinkedQueue<>();
+    this.pushed = query;
+    this.use = new AtomicReference<>(ScanUse.NONE);
   }
 
   private WinnowScan(WinnowScan origin, Variant variant) {
@@ -73,6 +85,8 @@ public final class WinnowScan implements SupportsReportStatistics {
     this.variant = variant;
     this.plans = origin.plans;
     this.runs = origin.runs;
+    this.pushed = origin.pushed;
+    this.use = origin.use;
   }
 
   /** A variant that a physical plan runs in this scan's place. */
@@ -136,6 +150,19 @@ public final class WinnowScan implements SupportsReportStatistics {
   /** The executions of this scan and of its variants, to which each adds itself as it starts. */
   public Queue<ScanRun> runs() {
     return runs;
+  }
+
+  public ScanUse use() {
+    return use.get();
+  }
+
+  public void usedAs(ScanUse found) {
+    use.set(found);
+  }
+
+  /** Enters an execution in the table's history, and gives what its splits report to. */
+  public Tally begin() {
+    return QueryHistory.begin(tableName, version, pushed, use());
   }
 
   @Override

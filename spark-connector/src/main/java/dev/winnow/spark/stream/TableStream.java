@@ -108,7 +108,7 @@ public final class TableStream implements MicroBatchStream, SupportsTriggerAvail
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return scan.toBatch().createReaderFactory();
+    return SplitBatch.streamReaders(scan);
   }
 
   @Override

@@ -67,7 +67,7 @@ public final class ChangeCommand extends LogicalPlan implements RunnableCommand 
     ChangeQuery query = new ChangeQuery(statement, rows, List.of());
     WinnowScan scan = query.soleScan();
     if (scan != null && !statement.actions().contains(Action.UPDATE)) {
-      RowDeletion.delete(table.stored(), version, scan.query().filter());
+      RowDeletion.delete(table.name(), table.stored(), version, scan.query().filter());
     } else {
       new ChangeJob(table, query).run();
     }

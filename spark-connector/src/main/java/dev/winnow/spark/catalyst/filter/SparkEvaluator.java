@@ -40,6 +40,10 @@ final class SparkEvaluator implements Term.Evaluator {
     this.kernel = Kernel.of(bound);
   }
 
+  Expression bound() {
+    return bound;
+  }
+
   private Object readResolve() {
     return new SparkEvaluator(bound, inputTypes, resultType);
   }

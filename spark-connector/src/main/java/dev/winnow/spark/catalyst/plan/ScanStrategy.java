@@ -4,6 +4,7 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.reader.query.Query;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.advice.ScanUses;
 import dev.winnow.spark.catalyst.change.RefusalStrategy;
 import dev.winnow.spark.catalyst.join.DimensionFilters;
 import dev.winnow.spark.catalyst.join.JoinStrategy;
@@ -50,7 +51,7 @@ public final class ScanStrategy extends SparkStrategy {
             List.of(
                 RefusalStrategy.INSTANCE, SinkStrategy.INSTANCE, JoinStrategy.INSTANCE, INSTANCE));
         List<Rule<LogicalPlan>> rules = new ArrayList<>(asJava(methods.extraOptimizations()));
-        rules.add(DimensionFilters.INSTANCE);
+        rules.addAll(List.of(DimensionFilters.INSTANCE, ScanUses.INSTANCE));
         methods.extraOptimizations_$eq(Seqs.of(rules));
         methods.extraStrategies_$eq(Seqs.of(strategies));
       }

@@ -8,6 +8,7 @@ import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.spark.catalyst.join.PartitionKeys;
+import dev.winnow.spark.history.Tally;
 import dev.winnow.spark.vector.SparkValues;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -26,7 +27,8 @@ record SplitReader(
     List<DataType> types,
     @Nullable AggregateBuffers buffers,
     List<PartitionKeys> sieves,
-    ScanMetrics metrics)
+    ScanMetrics metrics,
+    Tally tally)
     implements Serializable {
 
   /** The batches of a split, in the types of the scan's output. */
@@ -53,6 +55,7 @@ record SplitReader(
   /** Adds to the metrics when it is closed. */
   final class Batches extends AbstractIterator<Batch> implements AutoCloseable {
     private final ScanCounters counters = new ScanCounters();
+    private final long openedAt = System.nanoTime();
     private final BatchReader reader;
     private final int partition;
     private @Nullable List<UnaryOperator<Batch>> filters;
@@ -110,6 +113,7 @@ record SplitReader(
         isClosed = true;
         reader.close();
         metrics.add(counters, rowCount);
+        tally.add(counters, rowCount, openedAt);
         TaskContext task = TaskContext.get();
         if (task != null) {
           task.taskMetrics().inputMetrics().incBytesRead(counters.read().bytes());

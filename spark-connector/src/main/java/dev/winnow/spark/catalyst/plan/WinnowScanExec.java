@@ -170,7 +170,11 @@ public final class WinnowScanExec extends PlanNode {
     figures.add(plan.plannedCounters(), 0);
     source.scan().runs().add(new ScanRun(plan, figures::totals));
     return new SplitReader(
-        SparkValues.fieldTypes(schema()), source.buffers(), source.sieves(), figures);
+        SparkValues.fieldTypes(schema()),
+        source.buffers(),
+        source.sieves(),
+        figures,
+        source.scan().begin());
   }
 
   private synchronized ScanMetrics scanMetrics() {
