@@ -87,6 +87,12 @@ public final class Benchmark implements Callable<Integer> {
       description = "Only time a key lookup in a table of this many files, in winnow and iceberg.")
   private int files;
 
+  @Option(
+      names = "--advise",
+      description =
+          "Also load the tables with no layout and follow recommend_ddl, as the engine advised.")
+  private boolean advise;
+
   @Option(names = "--keep", description = "A folder in which to keep tables for later runs.")
   private @Nullable Path keep;
 
@@ -166,6 +172,14 @@ public final class Benchmark implements Callable<Integer> {
       }
       if (commits > 0) {
         engines.put("fed", upkeep.feed(commits, !noSkipIndexes));
+        report = new Report(out(), List.copyOf(engines.keySet()));
+      }
+      if (advise) {
+        out().println();
+        engines.put(
+            "advised",
+            new AdviceRace(folder.resolve("winnow-advised"), workload, queries, seed, out())
+                .follow(new Source(folder.resolve("source"))));
         report = new Report(out(), List.copyOf(engines.keySet()));
       }
       Race race = new Race(engines, workload.tables(), new Random(seed));

@@ -75,7 +75,7 @@ record Race(Map<String, Engine> engines, List<Table> tables, Random random) {
         });
   }
 
-  private String withFreshConstant(Query query) {
+  String withFreshConstant(Query query) {
     return query.text().replace("{r}", freshConstant());
   }
 

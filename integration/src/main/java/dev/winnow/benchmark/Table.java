@@ -3,6 +3,8 @@ package dev.winnow.benchmark;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
@@ -36,6 +38,13 @@ record Table(
   /** Such a table is meant to be changed, so the peers turn their deletion vectors on. */
   boolean hasPrimaryKey() {
     return layout.containsKey(PRIMARY_KEY);
+  }
+
+  /** With nothing but its primary key, if it has one. */
+  Table withoutLayout() {
+    Map<String, String> kept = new TreeMap<>(layout);
+    kept.keySet().retainAll(Set.of(PRIMARY_KEY, "on_conflict", "sequence_column"));
+    return new Table(name, columns, generate, rows, batches, kept);
   }
 
   List<String> distributionKey() {
