@@ -18,14 +18,12 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 
 /** Advises on one table, from SQL texts or from its history. */
 public final class Recommender {
@@ -70,9 +68,7 @@ public final class Recommender {
             notes.add(skipped(i, statement, "it does not read " + tableName));
           }
         } catch (Exception | StackOverflowError e) {
-          String error = Objects.requireNonNullElse(e.getMessage(), e.toString()).strip();
-          String prefix = e instanceof ParseException ? "it does not parse: " : "";
-          notes.add(skipped(i, statement, prefix + error.lines().findFirst().orElse("")));
+          notes.add(skipped(i, statement, QueryTexts.fault(e)));
         }
       }
     }

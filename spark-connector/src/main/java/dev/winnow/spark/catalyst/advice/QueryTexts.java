@@ -9,6 +9,7 @@ import dev.winnow.writer.history.Demand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
@@ -61,6 +62,13 @@ public final class QueryTexts {
         .map(String::strip)
         .filter(statement -> !statement.isEmpty())
         .toList();
+  }
+
+  /** What an error says is wrong with a text, in one line. */
+  public static String fault(Throwable error) {
+    String message = Objects.requireNonNullElse(error.getMessage(), error.toString()).strip();
+    return (error instanceof ParseException ? "it does not parse: " : "")
+        + message.lines().findFirst().orElse("");
   }
 
   /** One for each scan of the table. Throws Spark's own error if the text makes no sense. */
