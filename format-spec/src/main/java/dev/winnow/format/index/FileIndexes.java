@@ -14,6 +14,7 @@ import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.key.Keys;
 import dev.winnow.format.sidecar.Part;
 import dev.winnow.format.sidecar.Sidecar;
 import java.io.UncheckedIOException;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +93,17 @@ public final class FileIndexes implements AutoCloseable {
   /** The bytes that the index takes for this file, or null if it was not built for it. */
   public @Nullable Long size(Index index) {
     return use(index, Part::size);
+  }
+
+  /** Whether the key index is there, and is not the one that these keys give. */
+  public boolean disagrees(KeyIndex index, Keys keys) {
+    return Objects.equals(use(index.partKey(), part -> part.holds(KeyIndex.build(keys))), false);
+  }
+
+  /** Whether the index is there, and is not the one that these values give. */
+  public boolean disagrees(Index index, TermValues values, int granuleRows) {
+    return Objects.equals(
+        use(index, part -> part.holds(IndexHead.build(index.kind(), values, granuleRows))), false);
   }
 
   /** Whether the key index is missing or damaged in storage. */

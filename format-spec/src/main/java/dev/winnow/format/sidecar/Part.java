@@ -2,6 +2,7 @@ package dev.winnow.format.sidecar;
 
 import dev.winnow.format.io.ByteRange;
 import dev.winnow.format.io.SharedCache;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -82,6 +83,11 @@ public final class Part {
     for (int block = 0; block < front.checksums().length; block++) {
       read(front, block);
     }
+  }
+
+  /** Whether this is what writing the other would give. A front has its blocks' checksums. */
+  public boolean holds(PartBuilder built) {
+    return Arrays.equals(front().bytes(), built.front());
   }
 
   private byte[] read(Front front, int block) {

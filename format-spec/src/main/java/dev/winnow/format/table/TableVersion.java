@@ -131,6 +131,11 @@ public final class TableVersion {
     return layout;
   }
 
+  /** All that the table has had, oldest first. */
+  public List<Layout> layouts() {
+    return layouts;
+  }
+
   public Layout layout(int id) {
     if (id >= layouts.size()) {
       throw new IllegalStateException(

@@ -124,7 +124,7 @@ public final class DataReader implements AutoCloseable {
 
   private static boolean warn(RuntimeException fault) {
     LOG.warn(
-        "{}. Lookups stay right, but read the data file's columns until it is rewritten.",
+        "{}. Lookups stay right, but read the data file's columns; delete it, and then CALL winnow.system.compact.",
         fault.getMessage());
     return true;
   }

@@ -75,6 +75,7 @@ class GoldenTableTest {
                   "ts < '2026-01-01 00:30:00Z'")) {
             assertSameRows("SELECT * FROM {t} WHERE " + filter, TABLE, expected);
           }
+          assertThat(sql("CALL winnow.system.verify('%s')", TABLE)).isEmpty();
           Object first =
               scalar("SELECT min_by(snapshot_id, committed_at) FROM %s.snapshots", TABLE);
           assertThat(scalar("SELECT count(*) FROM %s VERSION AS OF %s", TABLE, first))

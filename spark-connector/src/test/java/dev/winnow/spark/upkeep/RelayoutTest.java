@@ -137,6 +137,7 @@ class RelayoutTest {
 
     assertThat(rows("SELECT max(id), count(added) FROM %s WHERE id < 100", table))
         .isEqualTo("[99,0]");
+    assertThat(call("verify", table)).isEmpty();
   }
 
   @Test

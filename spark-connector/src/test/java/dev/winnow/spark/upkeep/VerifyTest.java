@@ -6,8 +6,10 @@ import static dev.winnow.spark.upkeep.Upkept.create;
 import static dev.winnow.spark.upkeep.Upkept.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.winnow.format.avro.BlockCodec;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.parquet.Codec;
@@ -19,6 +21,7 @@ import dev.winnow.reader.manifest.ColumnMetrics;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.spark.catalog.Tables;
+import dev.winnow.writer.avro.RowFileWriter;
 import dev.winnow.writer.index.SidecarWriter;
 import dev.winnow.writer.parquet.DataFileOptions;
 import dev.winnow.writer.parquet.DataFileWriter;
@@ -33,9 +36,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionData;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.roaringbitmap.RoaringBitmap;
 
 class VerifyTest {
   private final String table =
@@ -115,6 +118,81 @@ class VerifyTest {
   }
 
   @Test
+  void itFindsAnIndexThatIsWrongAboutOneRow() {
+    TableVersion version = Tables.load(table).readVersion();
+    StoredFile file = LiveFiles.of(version).get(0).stored();
+    int[] rows = IntStream.range(0, file.rowCount()).toArray();
+    List<Vector> columns = taken(version, file, rows);
+    rows[1] = 0;
+    columns.set(2, columns.get(2).take(rows, rows.length));
+    version.storage().delete(TableIndexes.of(version).ownSidecar(file));
+    SidecarWriter.write(TableIndexes.of(version), file, version.schema(), columns);
+
+    assertThat(call("verify", table))
+        .singleElement()
+        .asString()
+        .contains("index tagged", TableIndexes.of(version).ownSidecar(file));
+  }
+
+  @Test
+  void itFindsAFileInTheWrongPartitionOfATransform() {
+    String split = create("(id INT) PARTITIONED BY (bucket(2, id))");
+    sql("ALTER TABLE %s ADD PARTITION FIELD truncate(10, id)", split);
+    sql("INSERT INTO %s VALUES (1)", split);
+    assertThat(call("verify", split)).isEmpty();
+    StoredTable stored = Tables.load(split).stored();
+    FileEntry file = LiveFiles.of(stored.current()).get(0);
+    PartitionData wrong = ((PartitionData) file.data().partition()).copy();
+    wrong.set(wrong.size() - 1, 20);
+    sql("TRUNCATE TABLE %s", split);
+    stored
+        .iceberg()
+        .newAppend()
+        .appendFile(DataFiles.builder(file.spec()).copy(file.data()).withPartition(wrong).build())
+        .commit();
+
+    assertThat(call("verify", split))
+        .singleElement()
+        .asString()
+        .contains("bounds", "another partition");
+  }
+
+  @Test
+  void itSaysHowToRestoreARowCopyThatIsDamagedOrWrong() throws IOException {
+    String hybrid =
+        create(
+            "(id INT PRIMARY KEY, text STRING) TBLPROPERTIES (orientation = 'row,column', bucket_count = 1)");
+    sql("INSERT INTO %s SELECT id, string(id) FROM range(0, 100, 1, 1)", hybrid);
+    TableVersion version = Tables.load(hybrid).readVersion();
+    StoredFile file = LiveFiles.of(version).get(0).stored();
+    String location = TableIndexes.of(version).rowSidecar(file);
+    Path copy = Storage.localPath(location);
+
+    flip(copy, -20);
+    assertThat(call("verify", hybrid))
+        .singleElement()
+        .asString()
+        .contains("checksum", "delete it", "compact");
+    Files.delete(copy);
+    RowFileWriter.write(
+        version.storage(),
+        location,
+        file.name(),
+        version.schema(),
+        reversed(version, file),
+        BlockCodec.closestTo(Codec.named("zstd")));
+    assertThat(call("verify", hybrid))
+        .singleElement()
+        .asString()
+        .contains("are not those of", "delete it", "compact");
+
+    Files.delete(copy);
+    assertThat(call("compact", hybrid).get(0).<Number>getAs("files_added").intValue()).isOne();
+    assertThat(call("verify", hybrid)).isEmpty();
+    assertThat(call("compact", hybrid).get(0).<Number>getAs("files_added").intValue()).isZero();
+  }
+
+  @Test
   void itFindsRowsOutOfOrderInTheWrongBucketOrTwice() {
     StoredTable stored = Tables.load(table).stored();
     TableVersion version = stored.current();
@@ -160,16 +238,20 @@ class VerifyTest {
   }
 
   private static List<Vector> reversed(TableVersion version, StoredFile file) {
-    int[] backwards =
-        IntStream.range(0, file.rowCount()).map(row -> file.rowCount() - 1 - row).toArray();
-    List<Vector> reversed = new ArrayList<>();
+    return taken(
+        version,
+        file,
+        IntStream.range(0, file.rowCount()).map(row -> file.rowCount() - 1 - row).toArray());
+  }
+
+  private static List<Vector> taken(TableVersion version, StoredFile file, int[] order) {
+    List<Vector> taken = new ArrayList<>();
     new RowFetcher(
             version.storage(), version.schema().columns().stream().map(Term.Column::new).toList())
-        .fetch(
+        .fetchAll(
             file,
-            RoaringBitmap.bitmapOf(backwards),
             (rows, columns) ->
-                columns.forEach(column -> reversed.add(column.take(backwards, rows.length))));
-    return reversed;
+                columns.forEach(column -> taken.add(column.take(order, rows.length))));
+    return taken;
   }
 }

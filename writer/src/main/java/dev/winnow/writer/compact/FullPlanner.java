@@ -1,10 +1,16 @@
 package dev.winnow.writer.compact;
 
+import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.layout.Orientation;
+import dev.winnow.format.store.FileStore;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.reader.data.RowStorage;
 import dev.winnow.reader.manifest.FileEntry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Finds the rewrites after which files have the current layout, no deleted rows, disjoint segment
@@ -18,6 +24,7 @@ final class FullPlanner {
   private final Buckets buckets;
   private final Predicate<FileEntry> mayKeepDeletes;
   private final long target;
+  private final Set<String> lackingRowCopy;
 
   /** Neighbours that are rewritten together or not at all. */
   private static final class Chain {
@@ -31,6 +38,23 @@ final class FullPlanner {
     this.buckets = new Buckets(table, files);
     this.mayKeepDeletes = mayKeepDeletes;
     this.target = table.settings().targetFileSize();
+    this.lackingRowCopy = lackingRowCopy(table, files);
+  }
+
+  /** The locations of the hybrid files whose copy is gone, which only a rewrite brings back. */
+  private static Set<String> lackingRowCopy(TableVersion table, List<FileEntry> files) {
+    if (table.layout().orientation() != Orientation.HYBRID) {
+      return Set.of();
+    }
+    String folder = TableIndexes.of(table).folder();
+    Set<String> present =
+        FileStore.of(table.storage(), folder).list(folder).stream()
+            .map(entry -> folder + entry.name())
+            .collect(Collectors.toSet());
+    return files.stream()
+        .filter(file -> !present.contains(RowStorage.sidecarOf(table, file)))
+        .map(file -> file.data().location())
+        .collect(Collectors.toSet());
   }
 
   /**
@@ -96,6 +120,7 @@ final class FullPlanner {
 
   private boolean needsRewrite(FileEntry file) {
     return !buckets.hasCurrentLayout(file)
+        || lackingRowCopy.contains(file.data().location())
         || (file.deletes() != null && !mayKeepDeletes.test(file))
         || (file.stored().size() / 2 > target
             && file.stored().rowCount() > 1

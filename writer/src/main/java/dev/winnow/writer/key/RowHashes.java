@@ -50,8 +50,12 @@ public final class RowHashes {
     return hashes;
   }
 
-  /** The hash of one value of any type. */
-  public static long hash(Vector values, int row) {
+  /** The hash of a value and its place. A sum of these tells two sets of rows apart. */
+  public static long hashAt(long place, Vector values, int row) {
+    return KeyHash.of(KeyHash.of(place) ^ hash(values, row));
+  }
+
+  private static long hash(Vector values, int row) {
     if (values.isNull(row)) {
       return KeyHash.NULL;
     }

@@ -7,8 +7,9 @@ import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.format.value.IcebergValues;
+import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.StructVector;
-import dev.winnow.reader.avro.RowFileReader;
 import dev.winnow.reader.data.RowStorage;
 import dev.winnow.reader.key.RowFetcher;
 import dev.winnow.reader.manifest.Bounds;
@@ -22,8 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.transforms.UnknownTransform;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +36,9 @@ import org.jspecify.annotations.Nullable;
  * The checks of one data file, which any process can run.
  *
  * @param layout absent if the file promises none, or if one of its key columns has changed since
+ * @param granularities those that its indexes may have been built with, the likeliest first
  * @param bounds what the manifest says of each atomic column
+ * @param partition its value of each field of the spec whose column is still there
  */
 public record FileCheck(
     TableIndexes indexes,
@@ -40,10 +47,11 @@ public record FileCheck(
     @Nullable DeletionVector deletes,
     @Nullable String rowSidecar,
     @Nullable Layout layout,
-    Map<Term.Column, Bounds> bounds)
+    List<Integer> granularities,
+    Map<Term.Column, Bounds> bounds,
+    PartitionSpec spec,
+    Map<PartitionField, @Nullable Value> partition)
     implements Serializable {
-
-  private static final int BATCH_ROWS = 4096;
 
   public static FileCheck of(TableVersion table, FileEntry file) {
     Schema schema = table.schema();
@@ -63,39 +71,58 @@ public record FileCheck(
         file.deletionVector(),
         RowStorage.sidecarOf(table, file),
         layout != null && layout.fits(schema) ? layout : null,
-        bounds);
+        Stream.concat(Stream.ofNullable(layout), table.layouts().stream())
+            .map(Layout::granularity)
+            .distinct()
+            .toList(),
+        bounds,
+        file.spec(),
+        partitionOf(file, schema));
+  }
+
+  private static Map<PartitionField, @Nullable Value> partitionOf(FileEntry file, Schema schema) {
+    Map<PartitionField, @Nullable Value> partition = new LinkedHashMap<>();
+    for (int i = 0; i < file.spec().fields().size(); i++) {
+      PartitionField field = file.spec().fields().get(i);
+      Type source = schema.findType(field.sourceId());
+      if (source != null && !(field.transform() instanceof UnknownTransform)) {
+        Object value = file.data().partition().get(i, Object.class);
+        partition.put(
+            field,
+            value == null
+                ? null
+                : IcebergValues.fromJava(field.transform().getResultType(source), value));
+      }
+    }
+    return partition;
+  }
+
+  List<Term.Column> columns() {
+    return schema.columns().stream().map(Term.Column::new).toList();
   }
 
   /** What is cached counts as read, so clear the cache first. */
   public List<Problem> run() {
     List<Problem> problems = new ArrayList<>();
     if (deletes != null) {
-      attempt(
-          Problem.Check.CHECKSUM,
-          deletes.location(),
-          () -> deletes.rows(indexes.storage()),
-          problems);
+      attempt(deletes.location(), () -> deletes.rows(indexes.storage()), problems);
     }
-    try (IndexCheck indexCheck = new IndexCheck(indexes, schema, file)) {
-      RowCheck rowCheck = new RowCheck(this);
-      attempt(
-          Problem.Check.CHECKSUM,
-          file.location(),
-          () -> {
-            read(
-                (positions, rows) -> {
-                  rowCheck.add(positions, rows);
-                  indexCheck.add(positions, rows);
-                });
-            problems.addAll(indexCheck.finish());
-          },
-          problems);
-      problems.addAll(rowCheck.problems());
-    }
-    if (rowSidecar != null) {
-      attempt(Problem.Check.INDEX, rowSidecar, () -> readRows(rowSidecar), problems);
-    }
+    RowCheck rowCheck = new RowCheck(this);
+    attempt(file.location(), () -> checkRows(rowCheck, problems), problems);
+    problems.addAll(rowCheck.problems());
     return problems;
+  }
+
+  private void checkRows(RowCheck rowCheck, List<Problem> problems) {
+    if (rowSidecar == null) {
+      read(rowCheck::add);
+    } else {
+      RowCopyCheck copy = new RowCopyCheck(this, rowSidecar);
+      BiConsumer<int[], StructVector> first = rowCheck::add;
+      read(first.andThen(copy::add));
+      problems.addAll(copy.finish());
+    }
+    problems.addAll(IndexCheck.run(this));
   }
 
   private void read(BiConsumer<int[], StructVector> consumer) {
@@ -104,31 +131,18 @@ public record FileCheck(
       throw new DamagedFileException(
           file.location(), "it has " + size + " bytes in place of " + file.size());
     }
-    new RowFetcher(indexes.storage(), schema.columns().stream().map(Term.Column::new).toList())
+    new RowFetcher(indexes.storage(), columns())
         .fetchAll(
             file,
             (positions, columns) ->
                 consumer.accept(positions, new StructVector(positions.length, null, columns)));
   }
 
-  /** Each block holds all columns of its rows, so reading one column checks them all. */
-  private void readRows(String sidecar) {
-    Term.Column column = new Term.Column(schema.columns().get(0));
-    try (RowFileReader reader = new RowFileReader(indexes.storage(), sidecar, file)) {
-      for (int start = 0; start < file.rowCount(); ) {
-        int[] rows =
-            IntStream.range(start, Math.min(file.rowCount(), start + BATCH_ROWS)).toArray();
-        start += reader.read(column, rows, reader.fit(rows, rows.length)).size();
-      }
-    }
-  }
-
-  private static void attempt(
-      Problem.Check check, String location, Runnable reading, List<Problem> problems) {
+  private static void attempt(String location, Runnable reading, List<Problem> problems) {
     try {
       reading.run();
     } catch (DamagedFileException | UncheckedIOException e) {
-      problems.add(Problem.of(check, location, e));
+      problems.add(Problem.of(Problem.Check.CHECKSUM, location, e));
     }
   }
 }

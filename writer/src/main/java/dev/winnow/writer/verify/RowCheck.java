@@ -3,6 +3,7 @@ package dev.winnow.writer.verify;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
+import dev.winnow.format.value.IcebergValues;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
@@ -10,11 +11,16 @@ import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.manifest.Bounds;
 import dev.winnow.writer.batch.Columns;
 import dev.winnow.writer.cut.FileKeys;
+import dev.winnow.writer.cut.PartitionValues;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Holds a file's rows to what its name and its manifest entry promise. Notes each breach once. */
 final class RowCheck {
@@ -31,6 +37,7 @@ final class RowCheck {
   /** Takes the next rows. */
   void add(int[] positions, StructVector rows) {
     check.bounds().forEach((column, bounds) -> checkBounds(column, bounds, positions, rows));
+    check.partition().forEach((field, value) -> checkPartition(field, value, positions, rows));
     Layout layout = check.layout();
     DataFileName name = DataFileName.parse(check.file().location());
     if (layout != null && name != null) {
@@ -62,6 +69,30 @@ final class RowCheck {
         return;
       }
     }
+  }
+
+  private void checkPartition(
+      PartitionField field, @Nullable Value wanted, int[] positions, StructVector rows) {
+    Term.Column source = Term.Column.of(check.schema(), field.sourceId());
+    Type type = field.transform().getResultType(source.type());
+    Vector values = PartitionValues.of(check.spec(), field, columns.get(rows, source.fieldId()));
+    for (int row = 0; row < rows.size(); row++) {
+      Value value = values.value(row);
+      if (!Objects.equals(value, wanted)
+          && (value == null || !asStored(type, value).equals(wanted))) {
+        note(
+            source,
+            Problem.Check.BOUNDS,
+            positions[row],
+            "belongs in another partition by \"" + field.name() + "\"");
+        return;
+      }
+    }
+  }
+
+  /** A manifest keeps a string as text, and so loses bytes that are not UTF-8. */
+  private static Value asStored(Type type, Value value) {
+    return IcebergValues.fromJava(type, IcebergValues.toJava(type, value));
   }
 
   private void checkBucket(Layout layout, int bucket, int[] positions, StructVector rows) {

@@ -1,7 +1,6 @@
 package dev.winnow.writer.verify;
 
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.index.encoding.KeyHash;
 import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.index.sorted.SortedIndex;
@@ -154,7 +153,7 @@ public record RunCheck(
       long entry = entries == null ? start + positions[row] : entries.values()[row];
       Map.Entry<Long, Boolean> source = isCovered.floorEntry(entry);
       if (source == null || source.getValue()) {
-        sum += KeyHash.of(KeyHash.of(entry) ^ RowHashes.hash(values, row));
+        sum += RowHashes.hashAt(entry, values, row);
       }
     }
     return sum;

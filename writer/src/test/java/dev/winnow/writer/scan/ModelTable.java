@@ -6,6 +6,7 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.store.FolderFileSystem;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableDefinition;
+import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
@@ -81,6 +82,10 @@ final class ModelTable {
     }
     new TableCommit(stored, stored.current()).deleting(version -> removal).commit(List.of());
     rows.removeIf(sameInTheModel);
+  }
+
+  TableVersion version() {
+    return stored.current();
   }
 
   ScanPlan plan(Query query) {

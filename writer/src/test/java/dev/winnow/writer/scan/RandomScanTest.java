@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.IcebergValues;
 import dev.winnow.format.value.SortableDouble;
 import dev.winnow.format.value.Value;
@@ -11,6 +12,7 @@ import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.value.WideDecimal;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.Split;
+import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.Aggregation.Call;
 import dev.winnow.reader.query.Aggregation.Function;
@@ -18,6 +20,7 @@ import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.SortKey;
 import dev.winnow.reader.sorted.Ordering;
+import dev.winnow.writer.verify.FileCheck;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -57,6 +60,8 @@ class RandomScanTest {
     random = new Random(new Random(seed).nextLong());
     table = RandomTables.draw(folder, random, seed % 4 == 3);
     columns = table.columns();
+    TableVersion version = table.version();
+    assertThat(LiveFiles.of(version)).flatMap(file -> FileCheck.of(version, file).run()).isEmpty();
     RandomFilters filters = new RandomFilters(table, random);
     for (int i = 0; i < FILTERS; i++) {
       RandomFilters.Drawn drawn =
