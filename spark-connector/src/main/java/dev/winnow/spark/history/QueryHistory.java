@@ -7,8 +7,10 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.query.Query;
 import dev.winnow.writer.history.Runs;
 import dev.winnow.writer.history.ScanUse;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -36,8 +38,7 @@ public final class QueryHistory {
   /** Storage that hangs must not keep an application from ending. */
   private static final long LAST_SAVE_SECONDS = 60;
 
-  private static final ScheduledExecutorService SAVER =
-      ThreadUtils.newDaemonSingleThreadScheduledExecutor("winnow-query-history");
+  private static final ScheduledExecutorService SAVER = startSaver();
 
   private static final LoadingCache<String, TableHistory> TABLES =
       Caffeine.newBuilder()
@@ -47,24 +48,17 @@ public final class QueryHistory {
           .build(TableHistory::new);
 
   /** The contexts whose end is listened for. */
-  private static final LoadingCache<SparkContext, Boolean> WATCHED =
-      Caffeine.newBuilder().executor(Runnable::run).weakKeys().build(QueryHistory::watch);
-
-  static {
-    var unused =
-        SAVER.scheduleWithFixedDelay(
-            () -> save(System.currentTimeMillis() - SAVE_MILLIS),
-            SAVE_MILLIS,
-            SAVE_MILLIS,
-            TimeUnit.MILLISECONDS);
-  }
+  private static final Set<SparkContext> WATCHED =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   private QueryHistory() {}
 
   /** Records that a scan starts, and gives what its splits report to. */
   public static Tally begin(String tableName, TableVersion table, Query query, ScanUse use) {
     SparkContext context = SparkSession.active().sparkContext();
-    WATCHED.get(context);
+    if (WATCHED.add(context)) {
+      watch(context);
+    }
     Tally tally = new Tally();
     context.register(tally);
     RecordedScan scan = new RecordedScan(System.currentTimeMillis(), query, use, tally);
@@ -112,7 +106,19 @@ public final class QueryHistory {
     }
   }
 
-  private static boolean watch(SparkContext context) {
+  @SuppressWarnings("FutureReturnValueIgnored") // A save logs its own failure.
+  private static ScheduledExecutorService startSaver() {
+    ScheduledExecutorService saver =
+        ThreadUtils.newDaemonSingleThreadScheduledExecutor("winnow-query-history");
+    saver.scheduleWithFixedDelay(
+        () -> save(System.currentTimeMillis() - SAVE_MILLIS),
+        SAVE_MILLIS,
+        SAVE_MILLIS,
+        TimeUnit.MILLISECONDS);
+    return saver;
+  }
+
+  private static void watch(SparkContext context) {
     context.addSparkListener(
         new SparkListener() {
           @Override
@@ -120,6 +126,5 @@ public final class QueryHistory {
             endApplication();
           }
         });
-    return true;
   }
 }

@@ -153,7 +153,7 @@ public final class WinnowScan implements SupportsReportStatistics {
   }
 
   public ScanUse use() {
-    return use.get();
+    return Objects.requireNonNull(use.get());
   }
 
   public void usedAs(ScanUse found) {
