@@ -32,6 +32,9 @@ final class Remedies {
   /** Up to this share, a sorted index finds rows faster than a scan even if it must fetch them. */
   private static final double FEW_ROWS = 0.005;
 
+  /** No index repays its cost for a test that passes more than this share of the rows. */
+  static final double MOST_ROWS = 0.5;
+
   private final TableVersion table;
   private final String catalog;
   private final String name;
@@ -48,7 +51,9 @@ final class Remedies {
   /** An index on the leaf's term, or an order by it; nothing if neither would help. */
   List<String> serving(Filter.Leaf leaf, TableFilter typed, Trials.Matches matches) {
     String term = typed.sqlOf().apply(leaf.term());
-    if (term == null || (leaf instanceof Filter.Match match && match.negated())) {
+    if (term == null
+        || matches.rows() > MOST_ROWS
+        || (leaf instanceof Filter.Match match && match.negated())) {
       return List.of();
     }
     boolean isRare = matches.granules() <= FEW_GRANULES;

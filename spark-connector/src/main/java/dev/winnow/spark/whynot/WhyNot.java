@@ -155,7 +155,7 @@ public final class WhyNot {
         "its bucket is skewed: it holds %s of the rows, where %s would be even"
             .formatted(Reason.percent(share), Reason.percent(fair));
     Trials.Matches matches = trials.matches(filter, inBuckets);
-    if (matches.rows() > 0.5) {
+    if (matches.rows() > Remedies.MOST_ROWS) {
       return new Reason(
           cause
               + ", and most have the wanted key; choose a distribution key with more even values");

@@ -134,6 +134,11 @@ class WhyNotTest {
         .singleElement()
         .asString()
         .contains("hides code", "Run: ");
+    assertThat(reasons("a > 1000"))
+        .singleElement()
+        .asString()
+        .contains("% of the rows")
+        .doesNotContain("Run: ");
     assertThat(reasons("a <> 5"))
         .singleElement()
         .asString()
