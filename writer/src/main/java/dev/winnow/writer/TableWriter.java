@@ -6,7 +6,6 @@ import dev.winnow.writer.batch.BatchBuffer;
 import dev.winnow.writer.cut.FileKeys;
 import dev.winnow.writer.cut.KeyRanges;
 import dev.winnow.writer.cut.KeySample;
-import dev.winnow.writer.key.KeyedInput;
 import dev.winnow.writer.spill.SpillFile;
 import dev.winnow.writer.spill.Workspace;
 import java.util.ArrayList;

@@ -53,7 +53,7 @@ public final class LiveRun {
       if (file != null) {
         bySource[i] = file;
         files.add(file);
-        deletes[i] = file.deletes() == null ? null : DeletionVector.of(file.deletes());
+        deletes[i] = file.deletionVector();
       }
     }
     parts =

@@ -1,5 +1,6 @@
 package dev.winnow.writer.key;
 
+
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.io.StoredFile;
@@ -8,13 +9,11 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.reader.key.KeyFile;
 import dev.winnow.reader.key.RowFetcher;
-import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.batch.BatchBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
-import org.roaringbitmap.RoaringBitmap;
 
 /** What one attempt to commit does to a table's tombstones. */
 public final class TombstoneChange {
@@ -104,17 +103,16 @@ public final class TombstoneChange {
     BatchBuffer keys = new BatchBuffer();
     RowFetcher fetcher = new RowFetcher(table.storage(), key.columnsAndSequence());
     for (StoredFile file : merged) {
-      fetcher.fetch(
+      fetcher.fetchAll(
           file,
-          RoaringBitmap.bitmapOfRange(0, file.rowCount()),
           (positions, columns) -> keys.add(new StructVector(positions.length, null, columns), 0));
     }
-    WritePlan plan = WritePlan.of(table);
+    TableIndexes indexes = TableIndexes.of(table);
     String location =
         table.location() + Tombstones.FOLDER + "keys-" + UUID.randomUUID() + ".parquet";
     written.add(location);
-    written.add(plan.indexes().ownSidecar(new StoredFile(location, 0, 0)));
-    return KeyedInput.write(plan, key, location, keys.drain()).file();
+    written.add(indexes.ownSidecar(new StoredFile(location, 0, 0)));
+    return new KeyFileWriter(indexes, key, table.settings()).write(location, keys.drain()).file();
   }
 
   private static boolean isMergeable(List<StoredFile> files) {

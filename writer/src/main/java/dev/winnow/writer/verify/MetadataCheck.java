@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Checks the files that say what a table holds. */
 public final class MetadataCheck {
@@ -69,10 +68,7 @@ public final class MetadataCheck {
   private static void readTombstones(TableVersion table, PrimaryKey key, List<Problem> problems) {
     RowFetcher reader = new RowFetcher(table.storage(), key.columnsAndSequence());
     for (Tombstones.File file : Tombstones.of(table).inForce(table, System.currentTimeMillis())) {
-      reader.fetch(
-          file.stored(),
-          RoaringBitmap.bitmapOfRange(0, file.stored().rowCount()),
-          (rows, columns) -> {});
+      reader.fetchAll(file.stored(), (rows, columns) -> {});
       String index = TableIndexes.of(table).ownSidecar(file.stored());
       try (Sidecar sidecar = new Sidecar(table.storage(), index, file.stored())) {
         attempt(Problem.Check.INDEX, sidecar::verify, problems);

@@ -1,57 +1,51 @@
-package dev.winnow.writer.key;
+package dev.winnow.writer;
 
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.index.IndexBuilder;
-import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
-import dev.winnow.format.parquet.Codec;
-import dev.winnow.format.store.FileStore;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.SortVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
-import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.batch.BatchBuffer;
 import dev.winnow.writer.batch.Columns;
 import dev.winnow.writer.batch.Piece;
 import dev.winnow.writer.cut.FileKeys;
-import dev.winnow.writer.parquet.DataFileOptions;
-import dev.winnow.writer.parquet.DataFileWriter;
+import dev.winnow.writer.key.KeyFileWriter;
+import dev.winnow.writer.key.Tombstones;
 import dev.winnow.writer.parquet.WrittenFile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types;
 
 /**
  * What one task's rows pass on their way into a table with a primary key. It refuses a null key,
  * and takes the deletes out of a change feed to write their keys as files, each of one bucket.
  */
-public final class KeyedInput {
+final class KeyedInput {
   private static final long BUFFER_BYTES = 16 << 20;
 
   private final WritePlan plan;
   private final PrimaryKey key;
+  private final KeyFileWriter writer;
   private final FileKeys buckets;
   private final BatchBuffer buffer = new BatchBuffer();
   private final List<DataFile> files = new ArrayList<>();
   private final List<String> begun = new ArrayList<>();
 
-  public KeyedInput(WritePlan plan, PrimaryKey key) {
+  KeyedInput(WritePlan plan, PrimaryKey key) {
     this.plan = plan;
     this.key = key;
+    this.writer = new KeyFileWriter(plan.indexes(), key, plan.settings());
     this.buckets =
         new FileKeys(
-            schema(key),
+            writer.schema(),
             PartitionSpec.unpartitioned(),
             new Layout(
                 0,
@@ -62,19 +56,8 @@ public final class KeyedInput {
                 Layout.DEFAULT_GRANULARITY));
   }
 
-  /** The columns of such a file, all at the top level and with the table's field ids. */
-  private static Schema schema(PrimaryKey key) {
-    return new Schema(
-        key.columnsAndSequence().stream()
-            .map(
-                column ->
-                    Types.NestedField.required(
-                        column.fieldId(), "c" + column.fieldId(), column.type()))
-            .toList());
-  }
-
   /** The rows to store, with just the table's columns. */
-  public StructVector admit(StructVector batch) {
+  StructVector admit(StructVector batch) {
     for (Term.Column column : key.columnsAndSequence()) {
       Vector values = new Columns(plan.schema()).get(batch, column.fieldId());
       if (values.nulls() != null && IntStream.range(0, values.size()).anyMatch(values::isNull)) {
@@ -112,12 +95,12 @@ public final class KeyedInput {
         rows, IntStream.range(0, batch.size()).filter(row -> isDelete[row] == 0).toArray());
   }
 
-  public List<DataFile> finish() {
+  List<DataFile> finish() {
     flush();
     return files;
   }
 
-  public void abort() {
+  void abort() {
     begun.forEach(plan::deleteFile);
   }
 
@@ -135,7 +118,7 @@ public final class KeyedInput {
               + Tombstones.FOLDER
               + DataFileName.create(plan.layout().id(), piece.destination());
       begun.add(location);
-      WrittenFile written = write(plan, key, location, piece.rows());
+      WrittenFile written = writer.write(location, piece.rows());
       files.add(
           DataFiles.builder(PartitionSpec.unpartitioned())
               .withPath(location)
@@ -144,19 +127,5 @@ public final class KeyedInput {
               .withMetrics(written.metrics())
               .build());
     }
-  }
-
-  /** Writes one file of keys and sequence values, and its key index. */
-  static WrittenFile write(WritePlan plan, PrimaryKey key, String location, StructVector keys) {
-    DataFileOptions options =
-        new DataFileOptions(
-            Layout.DEFAULT_GRANULARITY, Codec.named(plan.settings().compression()), Set.of());
-    WrittenFile written =
-        DataFileWriter.write(plan.storage(), location, schema(key), keys.fields(), options);
-    FileStore.of(plan.storage(), location).sync(location);
-    IndexBuilder index = new IndexBuilder(Layout.DEFAULT_GRANULARITY);
-    index.add(new KeyIndex(key.columns()), keys.fields().subList(0, key.columns().size()));
-    index.write(plan.storage(), plan.indexes().ownSidecar(written.file()), written.file());
-    return written;
   }
 }
