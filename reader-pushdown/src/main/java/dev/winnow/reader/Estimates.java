@@ -96,7 +96,7 @@ public final class Estimates {
     if (query.hasLimit() && certain >= query.limit()) {
       pages = Math.min(pages, pagesUntilLimit((double) certain / possible));
     }
-    boolean isLocal = Storage.localPath(table.location()) != null;
+    boolean isLocal = !Storage.isRemote(table.location());
     return pages
             <= (isLocal
                 ? CHEAP_LOCAL_PAGES

@@ -146,7 +146,7 @@ public final class ScanPlan {
   }
 
   private List<PlannedFile> plan(List<Survivor> survivors, boolean mayProbe) {
-    boolean isLocal = Storage.localPath(table.location()) != null;
+    boolean isLocal = !Storage.isRemote(table.location());
     boolean probes =
         mayProbe
             && survivors.size() <= (isLocal ? MAX_LOCAL_PROBES : MAX_REMOTE_PROBES)

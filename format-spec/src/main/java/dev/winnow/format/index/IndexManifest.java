@@ -23,7 +23,7 @@ public record IndexManifest(Map<String, List<String>> sidecars) {
   /** The table property with the name of the current manifest, a file in the index folder. */
   public static final String PROPERTY = "winnow.index-manifest";
 
-  public static final IndexManifest EMPTY = new IndexManifest(Map.of());
+  static final IndexManifest EMPTY = new IndexManifest(Map.of());
 
   private static final String PART = "sidecars";
 

@@ -57,8 +57,7 @@ public final class NamedGzip {
   }
 
   private static byte[] comment(String location) {
-    return (location.substring(location.lastIndexOf('/') + 1) + '\0')
-        .getBytes(StandardCharsets.UTF_8);
+    return (Storage.nameOf(location) + '\0').getBytes(StandardCharsets.UTF_8);
   }
 
   /** Each commit compresses the list of all snapshots, and racing writers wait for that. */

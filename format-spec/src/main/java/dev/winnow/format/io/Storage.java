@@ -50,6 +50,11 @@ public final class Storage implements Serializable {
     return location.startsWith("/") ? Path.of(location) : null;
   }
 
+  /** The last part of a location. */
+  public static String nameOf(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
+  }
+
   /** Whether each read is a request that is worth saving, or overlapping with others. */
   public static boolean isRemote(String location) {
     return !location.startsWith("/") && !location.startsWith("file:");

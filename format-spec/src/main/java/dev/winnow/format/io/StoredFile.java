@@ -16,6 +16,6 @@ public record StoredFile(String location, long size, int rowCount, @Nullable For
 
   /** The location's last part. */
   public String name() {
-    return location.substring(location.lastIndexOf('/') + 1);
+    return Storage.nameOf(location);
   }
 }

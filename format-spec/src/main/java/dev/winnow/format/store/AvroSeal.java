@@ -1,6 +1,7 @@
 package dev.winnow.format.store;
 
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Storage;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -49,8 +50,7 @@ final class AvroSeal {
   /** Covers the file's name and every byte that is not in a marker. */
   private static int checksum(String location, byte[] file, List<Integer> markers) {
     CRC32C checksum = new CRC32C();
-    checksum.update(
-        location.substring(location.lastIndexOf('/') + 1).getBytes(StandardCharsets.UTF_8));
+    checksum.update(Storage.nameOf(location).getBytes(StandardCharsets.UTF_8));
     int from = 0;
     for (int at : markers) {
       checksum.update(file, from, at - from);

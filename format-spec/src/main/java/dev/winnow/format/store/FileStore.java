@@ -1,8 +1,10 @@
 package dev.winnow.format.store;
 
 import dev.winnow.format.io.Storage;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -19,7 +21,7 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
   }
 
   public static FileStore of(Storage storage, String location) {
-    return Storage.localPath(location) != null ? new LocalStore() : new HadoopStore(storage);
+    return Storage.isRemote(location) ? new HadoopStore(storage) : new LocalStore();
   }
 
   /** Equal in two calls only if the file was not made anew between them; null if there is none. */
@@ -81,6 +83,21 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot " + verb + " " + location + ": " + e, e);
     }
+  }
+
+  /** The same, with another result where there is no such file. */
+  static <T extends @Nullable Object> T attempt(
+      String verb, String location, Action<T> action, T ifMissing) {
+    return attempt(
+        verb,
+        location,
+        () -> {
+          try {
+            return action.run();
+          } catch (FileNotFoundException | NoSuchFileException e) {
+            return ifMissing;
+          }
+        });
   }
 
   /** A hidden name beside a location, which no one else uses. */

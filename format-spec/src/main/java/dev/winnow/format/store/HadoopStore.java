@@ -76,30 +76,25 @@ final class HadoopStore extends FileStore {
 
   @Override
   public byte @Nullable [] read(String location) {
-    try {
-      return storage.download(location);
-    } catch (FileNotFoundException e) {
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + location + ": " + e, e);
-    }
+    return FileStore.<byte @Nullable []>attempt(
+        "read", location, () -> storage.download(location), null);
   }
 
   @Override
   public List<Entry> list(String folder) {
-    try {
-      FileSystem files = storage.fileSystem(folder);
-      Path path = files.makeQualified(new Path(folder));
-      // A file lists as itself.
-      return Arrays.stream(files.listStatus(path))
-          .filter(entry -> entry.getPath().depth() > path.depth())
-          .map(entry -> new Entry(entry.getPath().getName(), entry.isDirectory()))
-          .toList();
-    } catch (FileNotFoundException e) {
-      return List.of();
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot list " + folder + ": " + e, e);
-    }
+    return attempt(
+        "list",
+        folder,
+        () -> {
+          FileSystem files = storage.fileSystem(folder);
+          Path path = files.makeQualified(new Path(folder));
+          // A file lists as itself.
+          return Arrays.stream(files.listStatus(path))
+              .filter(entry -> entry.getPath().depth() > path.depth())
+              .map(entry -> new Entry(entry.getPath().getName(), entry.isDirectory()))
+              .toList();
+        },
+        List.of());
   }
 
   @Override
@@ -207,12 +202,10 @@ final class HadoopStore extends FileStore {
   }
 
   private @Nullable FileStatus status(String location) {
-    try {
-      return storage.fileSystem(location).getFileStatus(new Path(location));
-    } catch (FileNotFoundException e) {
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot find " + location + ": " + e, e);
-    }
+    return FileStore.<@Nullable FileStatus>attempt(
+        "find",
+        location,
+        () -> storage.fileSystem(location).getFileStatus(new Path(location)),
+        null);
   }
 }

@@ -56,24 +56,16 @@ final class LocalStore extends FileStore {
 
   @Override
   public @Nullable Instant modifiedAt(String location) {
-    try {
-      return Files.getLastModifiedTime(path(location)).toInstant();
-    } catch (NoSuchFileException e) {
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot find " + location, e);
-    }
+    return FileStore.<@Nullable Instant>attempt(
+        "find", location, () -> Files.getLastModifiedTime(path(location)).toInstant(), null);
   }
 
   @Override
   public byte @Nullable [] read(String location) {
-    try {
-      return path(location).toFile().exists() ? Files.readAllBytes(path(location)) : null;
-    } catch (NoSuchFileException e) {
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + location, e);
-    }
+    return path(location).toFile().exists()
+        ? FileStore.<byte @Nullable []>attempt(
+            "read", location, () -> Files.readAllBytes(path(location)), null)
+        : null;
   }
 
   @Override

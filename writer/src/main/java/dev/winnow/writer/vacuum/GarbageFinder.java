@@ -1,6 +1,7 @@
 package dev.winnow.writer.vacuum;
 
 import dev.winnow.format.index.sorted.SortedIndex;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.writer.commit.Uncommitted;
@@ -38,7 +39,7 @@ final class GarbageFinder {
     used.addProperties();
     kept.forEach(used::add);
     for (Snapshot snapshot : gone) {
-      expiredLists.put(References.nameOf(snapshot.manifestListLocation()), snapshot.snapshotId());
+      expiredLists.put(Storage.nameOf(snapshot.manifestListLocation()), snapshot.snapshotId());
       try {
         expired.add(snapshot);
       } catch (RuntimeException e) {

@@ -3,6 +3,7 @@ package dev.winnow.writer.vacuum;
 import dev.winnow.format.index.IndexManifest;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.table.TableVersion;
 import java.io.UncheckedIOException;
@@ -47,8 +48,7 @@ final class IndexGarbage {
       IndexManifest.read(table.storage(), location)
           .sidecars()
           .forEach(
-              (file, sidecars) ->
-                  sidecars.forEach(name -> owners.put(name, References.nameOf(file))));
+              (file, sidecars) -> sidecars.forEach(name -> owners.put(name, Storage.nameOf(file))));
       return owners;
     } catch (DamagedFileException | UncheckedIOException e) {
       return null;

@@ -1,5 +1,6 @@
 package dev.winnow.writer.vacuum;
 
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.ManifestEntries;
 import dev.winnow.writer.key.Tombstones;
@@ -26,10 +27,6 @@ final class References {
 
   References(TableVersion table) {
     this.table = table;
-  }
-
-  static String nameOf(String location) {
-    return location.substring(location.lastIndexOf('/') + 1);
   }
 
   /** What a data file's name has in common with those of its own sidecars. */
@@ -90,10 +87,10 @@ final class References {
 
   private void addOwner(String location) {
     add(location);
-    stems.add(stemOf(nameOf(location)));
+    stems.add(stemOf(Storage.nameOf(location)));
   }
 
   private boolean add(String location) {
-    return names.add(nameOf(location));
+    return names.add(Storage.nameOf(location));
   }
 }

@@ -3,6 +3,7 @@ package dev.winnow.writer.vacuum;
 import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.table.TableVersion;
 import java.io.UncheckedIOException;
@@ -26,7 +27,7 @@ final class RunGarbage {
     this.table = table;
     this.olderThan = olderThan;
     this.retired = RunLists.retired(table);
-    this.used = RunFiles.of(table).stream().map(References::nameOf).collect(Collectors.toSet());
+    this.used = RunFiles.of(table).stream().map(Storage::nameOf).collect(Collectors.toSet());
   }
 
   /** Must be asked about the descriptions of runs before their parts. */
@@ -43,7 +44,7 @@ final class RunGarbage {
     try {
       Run.read(table.storage(), location)
           .parts()
-          .forEach(part -> replaced.add(References.stemOf(References.nameOf(part.location()))));
+          .forEach(part -> replaced.add(References.stemOf(Storage.nameOf(part.location()))));
       return Fate.EXPIRED;
     } catch (DamagedFileException | UncheckedIOException e) {
       return Fate.UNCLAIMED;

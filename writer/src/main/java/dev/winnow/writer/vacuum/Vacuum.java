@@ -1,6 +1,7 @@
 package dev.winnow.writer.vacuum;
 
 import dev.winnow.format.index.sorted.RunLists;
+import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableFolder;
 import dev.winnow.format.table.TableVersion;
@@ -78,9 +79,7 @@ public record Vacuum(StoredTable table, Instant olderThan, int retainLast) {
   /** Keeps the lists of index files from growing with every one that the table has ever had. */
   private void forget(List<Garbage> garbage) {
     Set<String> names =
-        garbage.stream()
-            .map(file -> References.nameOf(file.location()))
-            .collect(Collectors.toSet());
+        garbage.stream().map(file -> Storage.nameOf(file.location())).collect(Collectors.toSet());
     LateIndexes.forget(table, names);
     table.update(latest -> RunLists.forgetting(latest, names));
   }

@@ -19,7 +19,7 @@ public final class BitSource {
     return value;
   }
 
-  public long readUnary() {
+  long readUnary() {
     long start = position;
     while ((int) peek() == 0) {
       position += Integer.SIZE;

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SlicedFilter {
   /** A lookup costs about as much as testing this many values. */
-  public static final int STEPS_PER_KEY = 32;
+  private static final int STEPS_PER_KEY = 32;
 
   /** The most values of a set that are looked up one by one. */
   public static final int MAX_VALUES = 1 << 14;
