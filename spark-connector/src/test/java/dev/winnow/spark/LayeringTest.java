@@ -1,7 +1,9 @@
 package dev.winnow.spark;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -48,6 +50,15 @@ class LayeringTest {
         .mayOnlyAccessLayers("format", "reader")
         .ensureAllClassesAreContainedInArchitecture()
         .check(PRODUCT);
+  }
+
+  @Test
+  void packagesBelowTheConnectorFormNoCycle() {
+    slices()
+        .matching("dev.winnow.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(PRODUCT.that(resideOutsideOfPackage("dev.winnow.spark..")));
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.winnow.format.index;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.kind.IndexKind;
 import java.io.Serializable;
 import java.util.Objects;
 import java.util.TreeMap;

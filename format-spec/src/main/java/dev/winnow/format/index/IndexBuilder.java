@@ -3,6 +3,7 @@ package dev.winnow.format.index;
 import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.dictionary.DictionaryKind;
 import dev.winnow.format.index.key.KeyIndex;
+import dev.winnow.format.index.kind.TermValues;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.key.Keys;

@@ -2,6 +2,7 @@ package dev.winnow.format.index;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.format.table.TableVersion;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

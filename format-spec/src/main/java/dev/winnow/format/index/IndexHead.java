@@ -2,6 +2,11 @@ package dev.winnow.format.index;
 
 import dev.winnow.format.filter.RowSelection;
 import dev.winnow.format.index.encoding.Postings;
+import dev.winnow.format.index.kind.IndexKind;
+import dev.winnow.format.index.kind.IndexReader;
+import dev.winnow.format.index.kind.Probe;
+import dev.winnow.format.index.kind.TermValues;
+import dev.winnow.format.index.kind.Zones;
 import dev.winnow.format.sidecar.ByteSink;
 import dev.winnow.format.sidecar.Part;
 import dev.winnow.format.sidecar.PartBuilder;

@@ -2,6 +2,7 @@ package dev.winnow.format.index;
 
 import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.bloom.BloomKind;
+import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.index.ngram.NgramKind;
 import dev.winnow.format.index.set.SetKind;

@@ -6,6 +6,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.dictionary.DictionaryKind;
 import dev.winnow.format.index.key.KeyIndex;
+import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.Storage;

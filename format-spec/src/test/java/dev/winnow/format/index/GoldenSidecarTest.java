@@ -10,6 +10,7 @@ import dev.winnow.format.index.bloom.BloomKind;
 import dev.winnow.format.index.dictionary.DictionaryKind;
 import dev.winnow.format.index.encoding.KeyHash;
 import dev.winnow.format.index.encoding.Postings;
+import dev.winnow.format.index.kind.TermValues;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.index.ngram.NgramKind;
 import dev.winnow.format.index.set.SetKind;

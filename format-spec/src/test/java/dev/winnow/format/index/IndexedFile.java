@@ -3,6 +3,8 @@ package dev.winnow.format.index;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.RowSelection;
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.index.kind.IndexKind;
+import dev.winnow.format.index.kind.TermValues;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.value.Value;

@@ -2,7 +2,7 @@ package dev.winnow.reader.aggregate;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
-import dev.winnow.format.index.ValueRows;
+import dev.winnow.format.index.kind.ValueRows;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.query.Aggregation;

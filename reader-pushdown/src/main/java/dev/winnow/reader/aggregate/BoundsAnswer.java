@@ -2,7 +2,7 @@ package dev.winnow.reader.aggregate;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
-import dev.winnow.format.index.GranuleBounds;
+import dev.winnow.format.index.kind.GranuleBounds;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.data.Granules;
 import dev.winnow.reader.query.Aggregation;

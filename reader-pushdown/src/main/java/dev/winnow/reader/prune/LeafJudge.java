@@ -3,7 +3,7 @@ package dev.winnow.reader.prune;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.filter.ValueSet;
-import dev.winnow.format.index.Probe;
+import dev.winnow.format.index.kind.Probe;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.manifest.Bounds;

@@ -3,7 +3,7 @@ package dev.winnow.reader.sorted;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.filter.ValueSet;
 import dev.winnow.format.index.FileIndexes;
-import dev.winnow.format.index.GranuleBounds;
+import dev.winnow.format.index.kind.GranuleBounds;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.value.SortableDouble;
 import dev.winnow.format.value.Value;

@@ -1,6 +1,6 @@
 package dev.winnow.reader.top;
 
-import dev.winnow.format.index.GranuleBounds;
+import dev.winnow.format.index.kind.GranuleBounds;
 import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
 import dev.winnow.reader.data.Granules;

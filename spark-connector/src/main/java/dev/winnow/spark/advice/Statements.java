@@ -2,9 +2,9 @@ package dev.winnow.spark.advice;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.IndexDefinition;
-import dev.winnow.format.index.IndexKind;
 import dev.winnow.format.index.SortedOptions;
 import dev.winnow.format.index.bitmap.BitmapKind;
+import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.index.ngram.NgramKind;
 import dev.winnow.format.index.token.TokenKind;

@@ -2,10 +2,10 @@ package dev.winnow.spark.index;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.IndexDefinition;
-import dev.winnow.format.index.IndexKind;
 import dev.winnow.format.index.IndexKinds;
 import dev.winnow.format.index.SortedOptions;
 import dev.winnow.format.index.StoredTerm;
+import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.spark.catalyst.index.StoredTerms;
 import dev.winnow.spark.types.SparkTypes;
 import java.io.Serializable;

@@ -1,8 +1,8 @@
 package dev.winnow.writer.advice;
 
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.index.IndexKind;
 import dev.winnow.format.index.bitmap.BitmapKind;
+import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.writer.history.Demand;
 import java.util.List;
 import java.util.Set;

@@ -3,7 +3,7 @@ package dev.winnow.writer.advice;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.filter.ValueSet;
-import dev.winnow.format.index.Probe;
+import dev.winnow.format.index.kind.Probe;
 import dev.winnow.format.value.Value;
 import dev.winnow.writer.sample.Sample;
 import dev.winnow.writer.sample.SampledTerm;

@@ -2,7 +2,7 @@ package dev.winnow.writer.advice;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.index.Probe;
+import dev.winnow.format.index.kind.Probe;
 import dev.winnow.reader.prune.GeneratedFilters;
 import dev.winnow.writer.history.Demand;
 import dev.winnow.writer.history.ScanUse;

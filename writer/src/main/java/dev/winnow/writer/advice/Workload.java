@@ -3,7 +3,7 @@ package dev.winnow.writer.advice;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.Index;
-import dev.winnow.format.index.IndexKind;
+import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.writer.history.Demand;
 import dev.winnow.writer.sample.Sample;
 import dev.winnow.writer.sample.Shares;

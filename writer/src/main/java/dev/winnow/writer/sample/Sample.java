@@ -1,7 +1,7 @@
 package dev.winnow.writer.sample;
 
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.index.TermValues;
+import dev.winnow.format.index.kind.TermValues;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;

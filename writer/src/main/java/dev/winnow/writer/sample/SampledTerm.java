@@ -1,7 +1,7 @@
 package dev.winnow.writer.sample;
 
 import dev.winnow.format.filter.Filter;
-import dev.winnow.format.index.TermValues;
+import dev.winnow.format.index.kind.TermValues;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.DictionaryVector;

@@ -2,13 +2,13 @@ package dev.winnow.format.index.bloom;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.index.IndexKind;
-import dev.winnow.format.index.IndexReader;
-import dev.winnow.format.index.TermValues;
-import dev.winnow.format.index.Zones;
 import dev.winnow.format.index.encoding.KeyHash;
 import dev.winnow.format.index.encoding.SlicedFilter;
 import dev.winnow.format.index.encoding.SlicedFilterBuilder;
+import dev.winnow.format.index.kind.IndexKind;
+import dev.winnow.format.index.kind.IndexReader;
+import dev.winnow.format.index.kind.TermValues;
+import dev.winnow.format.index.kind.Zones;
 import dev.winnow.format.sidecar.ByteSource;
 import dev.winnow.format.sidecar.PartBuilder;
 import dev.winnow.format.vector.BytesVector;

@@ -2,11 +2,11 @@ package dev.winnow.format.index.dictionary;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
-import dev.winnow.format.index.IndexKind;
-import dev.winnow.format.index.IndexReader;
-import dev.winnow.format.index.TermValues;
-import dev.winnow.format.index.Zones;
 import dev.winnow.format.index.encoding.ValuePages;
+import dev.winnow.format.index.kind.IndexKind;
+import dev.winnow.format.index.kind.IndexReader;
+import dev.winnow.format.index.kind.TermValues;
+import dev.winnow.format.index.kind.Zones;
 import dev.winnow.format.sidecar.ByteSource;
 import dev.winnow.format.sidecar.PartBuilder;
 import dev.winnow.format.vector.DictionaryVector;

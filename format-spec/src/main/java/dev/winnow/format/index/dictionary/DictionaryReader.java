@@ -1,9 +1,9 @@
 package dev.winnow.format.index.dictionary;
 
 import dev.winnow.format.filter.RowSelection;
-import dev.winnow.format.index.IndexReader;
-import dev.winnow.format.index.Probe;
 import dev.winnow.format.index.encoding.ValuePages;
+import dev.winnow.format.index.kind.IndexReader;
+import dev.winnow.format.index.kind.Probe;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.winnow.format.index.encoding;
 
-import dev.winnow.format.index.Zones;
+import dev.winnow.format.index.kind.Zones;
 import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.DictionaryVector;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.winnow.format.index.encoding;
 
 import dev.winnow.format.filter.RowSelection;
-import dev.winnow.format.index.Probe;
-import dev.winnow.format.index.Zones;
+import dev.winnow.format.index.kind.Probe;
+import dev.winnow.format.index.kind.Zones;
 import dev.winnow.format.sidecar.ByteSource;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,9 +2,9 @@ package dev.winnow.format.index.encoding;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.RowSelection;
-import dev.winnow.format.index.IndexReader;
-import dev.winnow.format.index.Probe;
-import dev.winnow.format.index.Zones;
+import dev.winnow.format.index.kind.IndexReader;
+import dev.winnow.format.index.kind.Probe;
+import dev.winnow.format.index.kind.Zones;
 import dev.winnow.format.sidecar.PartBuilder;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.BytesVector;

@@ -1,7 +1,7 @@
 package dev.winnow.format.index.encoding;
 
 import dev.winnow.format.filter.ValueSet;
-import dev.winnow.format.index.Probe;
+import dev.winnow.format.index.kind.Probe;
 import dev.winnow.format.sidecar.ByteSink;
 import dev.winnow.format.sidecar.ByteSource;
 import dev.winnow.format.sidecar.Part;

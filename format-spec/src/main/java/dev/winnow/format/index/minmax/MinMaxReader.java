@@ -2,10 +2,10 @@ package dev.winnow.format.index.minmax;
 
 import dev.winnow.format.filter.RowSelection;
 import dev.winnow.format.filter.ValueSet;
-import dev.winnow.format.index.GranuleBounds;
-import dev.winnow.format.index.IndexReader;
-import dev.winnow.format.index.Probe;
-import dev.winnow.format.index.Zones;
+import dev.winnow.format.index.kind.GranuleBounds;
+import dev.winnow.format.index.kind.IndexReader;
+import dev.winnow.format.index.kind.Probe;
+import dev.winnow.format.index.kind.Zones;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.LongVector;

@@ -1,12 +1,12 @@
 package dev.winnow.format.index.set;
 
 import dev.winnow.format.filter.RowSelection;
-import dev.winnow.format.index.IndexReader;
-import dev.winnow.format.index.Probe;
-import dev.winnow.format.index.Zones;
 import dev.winnow.format.index.encoding.ListBlocks;
 import dev.winnow.format.index.encoding.Postings;
 import dev.winnow.format.index.encoding.ValuePages;
+import dev.winnow.format.index.kind.IndexReader;
+import dev.winnow.format.index.kind.Probe;
+import dev.winnow.format.index.kind.Zones;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.winnow.format.index;
+package dev.winnow.format.index.kind;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.vector.BytesVector;
@@ -130,7 +130,8 @@ public final class TermValues {
     return vector;
   }
 
-  RoaringBitmap undecided() {
+  /** The rows on which the expression failed. */
+  public RoaringBitmap undecided() {
     return undecided;
   }
 

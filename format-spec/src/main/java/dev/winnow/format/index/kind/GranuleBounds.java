@@ -1,4 +1,4 @@
-package dev.winnow.format.index;
+package dev.winnow.format.index.kind;
 
 import dev.winnow.format.vector.Vector;
 
