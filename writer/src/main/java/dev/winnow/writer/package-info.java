@@ -1,6 +1,6 @@
 /**
- * Turns batches of rows into sorted, indexed data files. Imports the format and its own
- * subpackages.
+ * Turns batches of rows into sorted, indexed data files. Imports the subpackages that cut, spill,
+ * encode and index rows, and key.
  */
 @NullMarked
 package dev.winnow.writer;

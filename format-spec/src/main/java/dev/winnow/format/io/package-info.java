@@ -1,4 +1,4 @@
-/** Access to files, and the cache of what was read from them. Imports no other Winnow package. */
+/** Access to files, and the cache of what was read from them. Imports only value. */
 @NullMarked
 package dev.winnow.format.io;
 

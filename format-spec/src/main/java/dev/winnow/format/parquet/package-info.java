@@ -1,6 +1,6 @@
 /**
  * What the writer and the reader of data files share: codecs, and the checksums and page tables
- * that Winnow adds to Parquet. Imports only io.
+ * that Winnow adds to Parquet. Imports only layout.
  */
 @NullMarked
 package dev.winnow.format.parquet;

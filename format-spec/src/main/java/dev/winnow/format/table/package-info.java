@@ -1,6 +1,6 @@
 /**
  * The Iceberg table under a Winnow table: its versions, its properties and the atomic swap. Imports
- * {@code io}, {@code store} and {@code layout}.
+ * io, store, layout and key.
  */
 @NullMarked
 package dev.winnow.format.table;

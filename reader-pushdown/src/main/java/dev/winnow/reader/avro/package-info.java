@@ -1,4 +1,4 @@
-/** Reads row files into vectors, at chosen rows. It imports only the format. */
+/** Reads row files into vectors, at chosen rows. Imports only query. */
 @NullMarked
 package dev.winnow.reader.avro;
 

@@ -1,6 +1,6 @@
 /**
- * The one way to the values of a data file, whatever its orientation. It may import the Parquet and
- * Avro readers.
+ * The one way to the values of a data file, whatever its orientation. Imports manifest, query and
+ * the Parquet and Avro readers.
  */
 @NullMarked
 package dev.winnow.reader.data;

@@ -1,6 +1,6 @@
 /**
- * Finds rows by primary key, through each file's bucket, bounds and key index. It may import the
- * manifest and Parquet readers.
+ * Finds rows by primary key, through each file's bucket, bounds and key index. Imports data,
+ * manifest and query.
  */
 @NullMarked
 package dev.winnow.reader.key;

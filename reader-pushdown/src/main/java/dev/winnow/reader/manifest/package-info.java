@@ -1,6 +1,5 @@
 /**
- * A snapshot's files, with their bounds and deletes, from Iceberg's manifests. Imports no other
- * reader package.
+ * A snapshot's files, with their bounds and deletes, from Iceberg's manifests. Imports only query.
  */
 @NullMarked
 package dev.winnow.reader.manifest;

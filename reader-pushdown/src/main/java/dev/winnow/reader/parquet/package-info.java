@@ -1,6 +1,6 @@
 /**
  * Reads chosen rows of a Parquet file into vectors, whether Winnow or another engine wrote it.
- * Imports only the format.
+ * Imports only query.
  */
 @NullMarked
 package dev.winnow.reader.parquet;

@@ -1,6 +1,6 @@
 /**
- * Reads the candidate rows of files and evaluates the filter on them exactly. Imports prune and
- * parquet.
+ * Reads the candidate rows of files and evaluates the filter on them exactly. Imports prune, data,
+ * manifest and query.
  */
 @NullMarked
 package dev.winnow.reader.rows;

@@ -1,4 +1,4 @@
-/** Writes row files from vectors. It may import the format, and the Parquet writer's metrics. */
+/** Writes row files from vectors. Imports only the format. */
 @NullMarked
 package dev.winnow.writer.avro;
 

@@ -1,6 +1,6 @@
 /**
- * Adds files to a table and removes rows from it, in one atomic step. Imports the format and the
- * reader.
+ * Adds files to a table and removes rows from it, in one atomic step. Imports the table writer,
+ * cut, key and sorted.
  */
 @NullMarked
 package dev.winnow.writer.commit;

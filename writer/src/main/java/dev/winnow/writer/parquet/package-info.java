@@ -1,4 +1,6 @@
-/** Writes vectors as one standard Parquet file, sealed with checksums. Imports only the format. */
+/**
+ * Writes vectors as one standard Parquet file, sealed with checksums. Imports the format and batch.
+ */
 @NullMarked
 package dev.winnow.writer.parquet;
 
