@@ -9,19 +9,21 @@ import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.Architectures;
+import dev.winnow.format.io.Storage;
+import dev.winnow.reader.ScanPlan;
+import dev.winnow.writer.TableWriter;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LayeringTest {
-  private static final String TESTS =
-      LayeringTest.class.getProtectionDomain().getCodeSource().getLocation().getPath();
+  /** The main classes of the four modules, found by one class of each. */
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .withImportOption(location -> !location.contains(TESTS))
-          .withImportOption(location -> !location.contains("-tests.jar"))
-          .importPackages("dev.winnow");
+          .importUrls(
+              Stream.of(Storage.class, ScanPlan.class, TableWriter.class, WinnowCatalog.class)
+                  .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                  .toList());
 
   /** What the signatures of DataSource V2 expose, and so any connector must touch. */
   private static final String EXPOSED_BY_DATA_SOURCE_API =

@@ -1,7 +1,6 @@
 package dev.winnow.format.store;
 
 import dev.winnow.format.io.Storage;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -41,19 +40,19 @@ final class HadoopStore extends FileStore {
   /** S3A follows a status call that finds nothing with a listing, but not an open. */
   @Override
   public boolean isFile(String location) {
-    try {
-      FileSystem files = storage.fileSystem(location);
-      Path path = new Path(location);
-      if (!Storage.isS3(files, path)) {
-        return files.getFileStatus(path).isFile();
-      }
-      files.open(path).close();
-      return true;
-    } catch (FileNotFoundException e) {
-      return false;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot find " + location + ": " + e, e);
-    }
+    return attempt(
+        "find",
+        location,
+        () -> {
+          FileSystem files = storage.fileSystem(location);
+          Path path = new Path(location);
+          if (!Storage.isS3(files, path)) {
+            return files.getFileStatus(path).isFile();
+          }
+          files.open(path).close();
+          return true;
+        },
+        false);
   }
 
   @Override

@@ -58,8 +58,7 @@ final class Bounds {
   /** Parquet asks that a bound of zero takes in both zeros. */
   private ByteBuffer plain(Value value, long outerZero) {
     boolean isZero =
-        (typeId == Type.TypeID.FLOAT || typeId == Type.TypeID.DOUBLE)
-            && SortableDouble.decode(value.asLong()) == 0;
+        SortableDouble.holds(leaf.type()) && SortableDouble.decode(value.asLong()) == 0;
     VectorBuilder one = VectorBuilder.of(value.kind());
     one.appendValue(isZero ? Value.of(outerZero) : value);
     PageBuffer out = new PageBuffer();

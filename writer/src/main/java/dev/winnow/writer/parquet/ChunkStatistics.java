@@ -10,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.iceberg.types.Type;
 import org.apache.parquet.format.BoundaryOrder;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.Statistics;
@@ -57,7 +56,7 @@ final class ChunkStatistics {
   }
 
   boolean isFloating() {
-    return leaf.type().typeId() == Type.TypeID.FLOAT || leaf.type().typeId() == Type.TypeID.DOUBLE;
+    return SortableDouble.holds(leaf.type());
   }
 
   boolean isNan(Vector values, int row) {

@@ -40,7 +40,7 @@ public final class DataFileWriter {
           chunks.add(ChunkWriter.write(leaf, rowCount, options, out));
         }
       }
-      String name = new StoredFile(location, 0, rowCount).name();
+      String name = Storage.nameOf(location);
       new FooterWriter(out, chunks, options.codec()).write(parquetSchema, rowCount, name);
       return new WrittenFile(
           new StoredFile(location, out.position(), rowCount), metrics(chunks, rowCount, options));

@@ -14,9 +14,8 @@ import org.apache.parquet.format.Util;
 
 /** Compresses the pages of one column, where that pays, and writes them with their headers. */
 final class PageWriter {
-  // A page stays raw or trimmed unless it shrinks to this share. Expanding a number takes about ten
-  // times as
-  // long as reading it raw; a string loses more bytes for the same time.
+  // A page stays raw or trimmed unless it shrinks to this share. Expanding a number takes about
+  // ten times as long as reading it raw; a string loses more bytes for the same time.
   private static final double WORTHWHILE_FOR_NUMBERS = 0.5;
   private static final double WORTHWHILE_FOR_TEXT = 0.75;
 

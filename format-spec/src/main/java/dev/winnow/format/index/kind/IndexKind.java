@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One way to index a term, with its options. It builds a sidecar part from a file's values, and
- * reads it back. Kinds with equal names and options build equal parts.
+ * reads it back. Kinds with equal names and options build equal parts, in every release: {@code
+ * verify} compares them.
  */
 public interface IndexKind extends Serializable {
   /** The name in DDL. */
