@@ -81,23 +81,23 @@ public abstract sealed class FileStore permits LocalStore, HadoopStore {
     try {
       return action.run();
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot " + verb + " " + location + ": " + e, e);
+      throw failure(verb, location, e);
     }
   }
 
-  /** The same, with another result where there is no such file. */
-  static <T extends @Nullable Object> T attempt(
-      String verb, String location, Action<T> action, T ifMissing) {
-    return attempt(
-        verb,
-        location,
-        () -> {
-          try {
-            return action.run();
-          } catch (FileNotFoundException | NoSuchFileException e) {
-            return ifMissing;
-          }
-        });
+  /** The same, but null where there is no such file. */
+  static <T> @Nullable T ifPresent(String verb, String location, Action<T> action) {
+    try {
+      return action.run();
+    } catch (FileNotFoundException | NoSuchFileException e) {
+      return null;
+    } catch (IOException e) {
+      throw failure(verb, location, e);
+    }
+  }
+
+  private static UncheckedIOException failure(String verb, String location, IOException cause) {
+    return new UncheckedIOException("Cannot " + verb + " " + location + ": " + cause, cause);
   }
 
   /** A hidden name beside a location, which no one else uses. */

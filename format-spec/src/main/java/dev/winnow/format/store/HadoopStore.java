@@ -40,19 +40,20 @@ final class HadoopStore extends FileStore {
   /** S3A follows a status call that finds nothing with a listing, but not an open. */
   @Override
   public boolean isFile(String location) {
-    return attempt(
-        "find",
-        location,
-        () -> {
-          FileSystem files = storage.fileSystem(location);
-          Path path = new Path(location);
-          if (!Storage.isS3(files, path)) {
-            return files.getFileStatus(path).isFile();
-          }
-          files.open(path).close();
-          return true;
-        },
-        false);
+    Boolean isFile =
+        ifPresent(
+            "find",
+            location,
+            () -> {
+              FileSystem files = storage.fileSystem(location);
+              Path path = new Path(location);
+              if (!Storage.isS3(files, path)) {
+                return files.getFileStatus(path).isFile();
+              }
+              files.open(path).close();
+              return true;
+            });
+    return isFile != null && isFile;
   }
 
   @Override
@@ -75,25 +76,25 @@ final class HadoopStore extends FileStore {
 
   @Override
   public byte @Nullable [] read(String location) {
-    return FileStore.<byte @Nullable []>attempt(
-        "read", location, () -> storage.download(location), null);
+    return ifPresent("read", location, () -> storage.download(location));
   }
 
   @Override
   public List<Entry> list(String folder) {
-    return attempt(
-        "list",
-        folder,
-        () -> {
-          FileSystem files = storage.fileSystem(folder);
-          Path path = files.makeQualified(new Path(folder));
-          // A file lists as itself.
-          return Arrays.stream(files.listStatus(path))
-              .filter(entry -> entry.getPath().depth() > path.depth())
-              .map(entry -> new Entry(entry.getPath().getName(), entry.isDirectory()))
-              .toList();
-        },
-        List.of());
+    List<Entry> entries =
+        ifPresent(
+            "list",
+            folder,
+            () -> {
+              FileSystem files = storage.fileSystem(folder);
+              Path path = files.makeQualified(new Path(folder));
+              // A file lists as itself.
+              return Arrays.stream(files.listStatus(path))
+                  .filter(entry -> entry.getPath().depth() > path.depth())
+                  .map(entry -> new Entry(entry.getPath().getName(), entry.isDirectory()))
+                  .toList();
+            });
+    return entries == null ? List.of() : entries;
   }
 
   @Override
@@ -201,10 +202,7 @@ final class HadoopStore extends FileStore {
   }
 
   private @Nullable FileStatus status(String location) {
-    return FileStore.<@Nullable FileStatus>attempt(
-        "find",
-        location,
-        () -> storage.fileSystem(location).getFileStatus(new Path(location)),
-        null);
+    return ifPresent(
+        "find", location, () -> storage.fileSystem(location).getFileStatus(new Path(location)));
   }
 }

@@ -56,15 +56,13 @@ final class LocalStore extends FileStore {
 
   @Override
   public @Nullable Instant modifiedAt(String location) {
-    return FileStore.<@Nullable Instant>attempt(
-        "find", location, () -> Files.getLastModifiedTime(path(location)).toInstant(), null);
+    return ifPresent("find", location, () -> Files.getLastModifiedTime(path(location)).toInstant());
   }
 
   @Override
   public byte @Nullable [] read(String location) {
     return path(location).toFile().exists()
-        ? FileStore.<byte @Nullable []>attempt(
-            "read", location, () -> Files.readAllBytes(path(location)), null)
+        ? ifPresent("read", location, () -> Files.readAllBytes(path(location)))
         : null;
   }
 
