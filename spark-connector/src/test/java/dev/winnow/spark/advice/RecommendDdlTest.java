@@ -163,6 +163,19 @@ class RecommendDdlTest {
   }
 
   @Test
+  void theRowsOfOneKeyAllCountInItsBucket() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s TBLPROPERTIES (distribution_key = 'k', bucket_count = 8) AS SELECT pmod(amount, 12000) AS k, email FROM (%s)",
+        table, EVENTS);
+    sql("CREATE INDEX by_k ON %s USING bloom_filter (k)", table);
+    sql("CREATE INDEX idle ON %s USING bloom_filter (email)", table);
+    String query = "SELECT k FROM " + table + " WHERE k = 77";
+    List<Row> advice = advice(table, query);
+    Advised.assertNear(advice.get(0).getLong(2), rowsRead(query), advice);
+  }
+
+  @Test
   void aLayoutThatFilesLackNeedsOnlyACompaction() {
     String table = events();
     sql("ALTER TABLE %s CLUSTER BY (account)", table);

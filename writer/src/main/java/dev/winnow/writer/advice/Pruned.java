@@ -99,8 +99,22 @@ final class Pruned {
   }
 
   private Survivors by(Question question, Function<Filter.Leaf, Survivors> byLeaf) {
-    return Survivors.of(question.filter(), arrangement.cells(), byLeaf)
-        .and(buckets.computeIfAbsent(question.filter(), this::wantedBuckets));
+    Survivors wanted = buckets.computeIfAbsent(question.filter(), unused -> bucketsOf(question));
+    return Survivors.of(question.filter(), arrangement.cells(), byLeaf).and(wanted);
+  }
+
+  /** Skipping buckets loses no match, so the matches are that much denser in the others. */
+  private Survivors bucketsOf(Question question) {
+    Survivors wanted = wantedBuckets(question.filter());
+    double share = wanted.rowsRead(arrangement, false) / (double) workload.sample().tableRows();
+    List<Term.Column> key = arrangement.keys().layout().distributionKey();
+    if (share > 0 && !key.isEmpty()) {
+      question
+          .required(key.get(0))
+          .ifPresent(
+              leaf -> spreads.put(leaf, new Spread(arrangement, workload.leaf(leaf), share)));
+    }
+    return wanted;
   }
 
   private Survivors wantedBuckets(Filter filter) {
@@ -120,6 +134,6 @@ final class Pruned {
   }
 
   private Spread spread(Filter.Leaf leaf) {
-    return spreads.computeIfAbsent(leaf, unused -> new Spread(arrangement, workload.leaf(leaf)));
+    return spreads.computeIfAbsent(leaf, unused -> new Spread(arrangement, workload.leaf(leaf), 1));
   }
 }

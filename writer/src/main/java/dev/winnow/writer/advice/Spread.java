@@ -31,7 +31,8 @@ final class Spread {
 
   private record Means(boolean hasBounds, boolean hasDictionary, double falseShare) {}
 
-  Spread(Arrangement arrangement, LeafSample leaf) {
+  /** All the rows that pass lie in buckets that hold a given share of the table. */
+  Spread(Arrangement arrangement, LeafSample leaf, double inBuckets) {
     int cells = arrangement.cells();
     this.arrangement = arrangement;
     kept = new double[cells];
@@ -59,6 +60,7 @@ final class Spread {
     double even =
         leaf.share()
             * arrangement.sample().size()
+            / inBuckets
             / Arrays.stream(where).map(arrangement::size).sum();
     double granule = arrangement.granuleRows(0);
     double keptByChance = leaf.chanceOfOverlap(granule);
