@@ -5,6 +5,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.Index;
 import dev.winnow.format.index.IndexKinds;
 import dev.winnow.format.index.bitmap.BitmapKind;
+import dev.winnow.format.index.encoding.TextKind;
 import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.index.ngram.NgramKind;
@@ -141,7 +142,11 @@ final class IndexCandidates {
     boolean isThere =
         workload.indexes().all().stream()
             .filter(index -> index.origin() != IndexChoice.Origin.AUTOMATIC)
-            .anyMatch(index -> kind.equals(index.kind()) && index.terms().contains(term));
+            .anyMatch(
+                index ->
+                    index.terms().contains(term)
+                        && (kind.equals(index.kind())
+                            || (kind instanceof TextKind && workload.servesDrawnPattern(index))));
     boolean listsValues = kind instanceof BitmapKind || kind instanceof SetKind;
     boolean repeats =
         workload.sample().term(term).distinctInTable() * MIN_ROWS_A_VALUE

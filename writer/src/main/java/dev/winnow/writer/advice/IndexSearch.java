@@ -79,6 +79,7 @@ record IndexSearch(Workload workload, IndexCandidates candidates) {
       Design without = design.without(index);
       if (index.origin() == IndexChoice.Origin.DECLARED
           && chosen.fasterThan(without, ANY_GAIN).isEmpty()
+          && !workload.servesDrawnPattern(index)
           && !mayServeUnseen(index)) {
         design = without;
       }

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param passing the share of the table's rows that pass the filter
  * @param required the leaves of the query itself that all rows must pass, and that are sets of
  *     values
+ * @param drawnPatterns those that stand in for stored ones, and so may be unlike them
  * @param fixed the terms whose values the filter lists
  */
 record Question(
@@ -37,7 +38,8 @@ record Question(
     Filter.@Nullable Leaf top,
     double passing,
     List<Filter.Leaf> required,
-    Set<Term> fixed) {
+    Set<Term> fixed,
+    List<Filter.Leaf> drawnPatterns) {
   /** Past these a join's keys are not used one by one. */
   private static final int MAX_JOIN_KEYS = 200_000;
 
@@ -74,7 +76,12 @@ record Question(
             .filter(leaf -> Shares.isList(leaf.envelope()))
             .map(Filter.Leaf::term)
             .collect(Collectors.toSet());
-    return new Question(number, demand, runs, filter, top, passing, required, fixed);
+    List<Filter.Leaf> drawnPatterns =
+        filter
+            .leaves()
+            .filter(leaf -> leaf instanceof Filter.Match && standIns.hasDrawn(leaf))
+            .toList();
+    return new Question(number, demand, runs, filter, top, passing, required, fixed, drawnPatterns);
   }
 
   private static double share(Filter filter, Shares shares) {

@@ -3,6 +3,7 @@ package dev.winnow.writer.advice;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.Index;
+import dev.winnow.format.index.encoding.TextKind;
 import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.writer.history.Demand;
 import dev.winnow.writer.sample.Sample;
@@ -99,6 +100,15 @@ final class Workload {
 
   LeafSample leaf(Filter.Leaf leaf) {
     return leaves.computeIfAbsent(leaf, unused -> new LeafSample(sample, leaf, shares.of(leaf)));
+  }
+
+  /** A drawn pattern is too weak a reason to replace or drop the text index that serves it. */
+  boolean servesDrawnPattern(IndexChoice index) {
+    return index.origin() == IndexChoice.Origin.DECLARED
+        && index.kind() instanceof TextKind
+        && questions.stream()
+            .flatMap(question -> question.drawnPatterns().stream())
+            .anyMatch(leaf -> serving(index, leaf) != null);
   }
 
   /** The stored bytes a row of an atomic field. */

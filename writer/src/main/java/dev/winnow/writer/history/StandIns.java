@@ -18,6 +18,7 @@ import dev.winnow.writer.sample.SampledTerm;
 import dev.winnow.writer.sample.Shares;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ public final class StandIns {
   /** So many rows are tried for a pattern, and for an element. */
   private static final int TRIES = 24;
 
+  private static final int PIECES = 256;
   private static final int HASH_RANGE = 1 << 20;
 
   private static final String UNKNOWN = "?";
@@ -69,6 +71,11 @@ public final class StandIns {
   public Filter.Leaf end(Term.Column column, boolean isGreatest, double share) {
     Check.Kind kind = isGreatest ? Check.Kind.ABOVE : Check.Kind.BELOW;
     return leaf(new Check(kind, List.of(), List.of(column.fieldId()), null, 0, share));
+  }
+
+  /** Whether a leaf's constants came from here. */
+  public boolean hasDrawn(Filter.Leaf leaf) {
+    return leaves.containsValue(leaf);
   }
 
   /** Whether a term stands in for an expression that was not stored. */
@@ -166,16 +173,34 @@ public final class StandIns {
     int longest = Arrays.stream(all.lengths(), 0, all.size()).max().orElse(0);
     int[] longOnes =
         IntStream.range(0, all.size()).filter(i -> all.lengths()[i] == longest).toArray();
-    return nearest(
-        IntStream.range(0, TRIES)
+    List<byte[]> pieces =
+        IntStream.range(0, PIECES)
             .map(
                 i ->
                     i % 2 == 0
                         ? random.nextInt(all.size())
                         : longOnes[random.nextInt(longOnes.length)])
             .mapToObj(code -> piece(values.value(code).asBytes(), place, check.size()))
+            .toList();
+    // People search for unusual words, and not for rare mixes of usual ones: those go first.
+    Stream<byte[]> unusual = pieces.stream().sorted(byUsualBytes(all)).limit(TRIES / 2);
+    return nearest(
+        Stream.concat(unusual, pieces.stream().limit(TRIES / 2))
             .map(text -> new Filter.Match(term, new TextPattern(place, Value.of(text)), false)),
         check.share());
+  }
+
+  private static Comparator<byte[]> byUsualBytes(BytesVector texts) {
+    long[] counts = new long[1 << Byte.SIZE];
+    for (byte each : texts.data()) {
+      counts[each & 0xff]++;
+    }
+    return Comparator.comparingDouble(
+        text ->
+            IntStream.range(0, text.length)
+                .mapToDouble(at -> Math.log1p((double) counts[text[at] & 0xff]))
+                .average()
+                .orElse(Double.MAX_VALUE));
   }
 
   private byte[] piece(byte[] text, TextPattern.Place place, int wanted) {
