@@ -51,8 +51,7 @@ public record Keys(PartitionSpec spec, Layout layout) {
   }
 
   public boolean hasBucketsOf(Keys other) {
-    return layout.distributionKey().equals(other.layout.distributionKey())
-        && layout.bucketCount() == other.layout.bucketCount();
+    return layout.spreadsLike(other.layout);
   }
 
   /** Whether rows change their partition or bucket on the way from other keys to these. */

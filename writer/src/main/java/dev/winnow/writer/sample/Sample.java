@@ -66,7 +66,7 @@ public final class Sample {
   /** Takes one granule from each of equal stretches of the files, and numbers each row's. */
   private int[] choose(List<FileEntry> files, int wanted) {
     int granuleRows = Layout.DEFAULT_GRANULARITY;
-    boolean isLocal = Storage.localPath(table.location()) != null;
+    boolean isLocal = !Storage.isRemote(table.location());
     double most = isLocal ? (double) wanted / ROWS_A_GRANULE : MAX_REMOTE_GRANULES;
     double rows = Math.max(1, rowsOf(files));
     double stride = Math.max(1, rows / granuleRows / most);
