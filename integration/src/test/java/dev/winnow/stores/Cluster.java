@@ -133,6 +133,9 @@ final class Cluster implements AutoCloseable {
   Map<String, String> directSettings() {
     Map<String, String> settings = new HashMap<>(S3Server.settings(server.port()));
     settings.putAll(S3Server.CREDENTIALS);
+    // HDFS's client sleeps this long, 400 ms by default, when it closes a file a moment too early.
+    settings.put("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "5");
+    settings.put("dfs.client.block.write.locateFollowingBlock.retries", "13");
     return settings;
   }
 

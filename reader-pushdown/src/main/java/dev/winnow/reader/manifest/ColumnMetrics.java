@@ -13,7 +13,7 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a manifest says of the columns of one file, in one array: a twentieth of the memory that
+ * What a manifest says of the columns of one file, in one array: a tenth of the memory that
  * Iceberg's maps take. For each column in the order of the ids: its id, the length of the rest, its
  * size, nulls and NaNs, and the length and bytes of each bound. Numbers are varints, one above
  * their value so that 0 means unknown.
