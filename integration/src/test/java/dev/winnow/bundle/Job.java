@@ -8,7 +8,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The session of a submitted job, with its checks. */
-record Job(SparkSession spark) {
+public record Job(SparkSession spark) {
   static Job start(SparkSession.Builder builder) {
     assertThatThrownBy(
             () -> ClassLoader.getSystemClassLoader().loadClass("dev.winnow.spark.WinnowCatalog"))
@@ -21,7 +21,7 @@ record Job(SparkSession spark) {
   }
 
   /** Checks that a query over <code>{t}</code> has rows, and the same ones on both tables. */
-  void assertSameRows(String query, String table, String reference) {
+  public void assertSameRows(String query, String table, String reference) {
     assertThat(sql(query.replace("{t}", table)))
         .as("%s on %s", query, table)
         .isNotEmpty()

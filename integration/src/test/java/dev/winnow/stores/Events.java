@@ -1,7 +1,6 @@
 package dev.winnow.stores;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.winnow.bundle.Job;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -44,10 +43,7 @@ record Events(SparkSession spark) {
 
   /** Checks that a query over <code>{t}</code> has rows, and the same on a table and on a query. */
   void assertSame(String query, String table, String expected) {
-    assertThat(sql(query.replace("{t}", table)))
-        .as("%s on %s", query, table)
-        .isNotEmpty()
-        .containsExactlyInAnyOrderElementsOf(sql(query.replace("{t}", "(" + expected + ")")));
+    new Job(spark).assertSameRows(query, table, "(" + expected + ")");
   }
 
   void assertHolds(String table, String expected) {
