@@ -30,6 +30,10 @@ public final class TableWriter {
 
   private static final int MAX_RANGES = 48;
   private static final int SAMPLE_ROWS = 2048;
+
+  /** The samples of all ranges are held at once, and most of them are never needed. */
+  private static final int SAMPLE_ROWS_OF_A_RANGE = 256;
+
   private static final long SPLIT_BYTES = 16 << 20;
 
   private final WritePlan plan;
@@ -63,7 +67,7 @@ public final class TableWriter {
     }
     long cost = BatchBuffer.cost(batch);
     if (overflow == null && !fits(buffer.bytes() + cost)) {
-      overflow = new Spill();
+      overflow = new Spill(SAMPLE_ROWS);
       buffer.drainBatches().forEach(overflow::add);
     }
     if (overflow != null) {
@@ -160,7 +164,8 @@ public final class TableWriter {
           .forEach(
               piece ->
                   parts
-                      .computeIfAbsent(piece.destination(), range -> new Spill())
+                      .computeIfAbsent(
+                          piece.destination(), range -> new Spill(SAMPLE_ROWS_OF_A_RANGE))
                       .add(piece.rows()));
     }
   }
@@ -168,11 +173,12 @@ public final class TableWriter {
   /** Rows on disk, and what is needed to divide them. */
   private final class Spill {
     private final SpillFile file = new SpillFile(workspace);
-    private final KeySample sample = new KeySample(SAMPLE_ROWS);
+    private final KeySample sample;
     private long bytes;
     private long rows;
 
-    Spill() {
+    Spill(int sampleRows) {
+      sample = new KeySample(sampleRows);
       spillFiles.add(file);
     }
 

@@ -8,16 +8,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.hadoop.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Batches on a local disk: written, then read once. Closing deletes them. */
 public final class SpillFile implements AutoCloseable {
   private final Workspace workspace;
   private final Path path;
-  private final DataOutputStream out;
+  private @Nullable DataOutputStream out;
   private int blocks;
-  private boolean isSealed;
 
   public SpillFile(Workspace workspace) {
     this.workspace = workspace;
@@ -31,21 +32,23 @@ public final class SpillFile implements AutoCloseable {
 
   public void add(StructVector batch) {
     Block block = Block.of(batch);
+    DataOutputStream open = Objects.requireNonNull(out);
     try {
-      out.writeInt(block.length());
-      out.write(block.bytes(), 0, block.length());
+      open.writeInt(block.length());
+      open.write(block.bytes(), 0, block.length());
     } catch (IOException e) {
       throw failure(e);
     }
     blocks++;
   }
 
-  /** Ends the writing, which frees the file's handle. */
+  /** Ends the writing, which frees the file's handle and the stream's buffers. */
   public void seal() {
+    DataOutputStream open = out;
+    out = null;
     try {
-      if (!isSealed) {
-        isSealed = true;
-        out.close();
+      if (open != null) {
+        open.close();
       }
     } catch (IOException e) {
       throw failure(e);
@@ -73,6 +76,7 @@ public final class SpillFile implements AutoCloseable {
   public void close() {
     // On a full disk the last bytes cannot be flushed, and nobody wants them any more.
     IOUtils.closeStream(out);
+    out = null;
     try {
       Files.deleteIfExists(path);
     } catch (IOException e) {

@@ -28,6 +28,7 @@ public final class SlicedFilterBuilder {
   private long[] pairs;
 
   private int count;
+  private int dropped;
   private int zone;
 
   public SlicedFilterBuilder(double falseHitRate, Zones zones, PartBuilder part) {
@@ -43,14 +44,32 @@ public final class SlicedFilterBuilder {
     if (recent[place] != pair) {
       recent[place] = pair;
       if (count == pairs.length) {
-        pairs = Arrays.copyOf(pairs, Math.addExact(count, count / 2 + 1));
+        makeRoom();
       }
       pairs[count++] = pair;
     }
   }
 
+  /**
+   * A stretch cannot end within a zone, and one of long texts is mostly repeats. Two of each stay,
+   * and the others still count, so that the stored bytes do not depend on when this runs.
+   */
+  private void makeRoom() {
+    if (count >= 2 * STRETCH_PAIRS) {
+      Arrays.sort(pairs);
+      count = 2;
+      for (int i = 2; i < pairs.length; i++) {
+        if (pairs[i] != pairs[count - 2]) {
+          pairs[count++] = pairs[i];
+        }
+      }
+      dropped += pairs.length - count;
+    }
+    pairs = Arrays.copyOf(pairs, Math.max(pairs.length, Math.addExact(count, count / 2 + 1)));
+  }
+
   public void endZone() {
-    if (++zone == ZONE_MASK || count >= STRETCH_PAIRS) {
+    if (++zone == ZONE_MASK || count + dropped >= STRETCH_PAIRS) {
       finish();
     }
   }
@@ -60,7 +79,7 @@ public final class SlicedFilterBuilder {
     if (zone == 0) {
       return;
     }
-    int sortedBits = FilterShape.slotBits(count, falseHitRate);
+    int sortedBits = FilterShape.slotBits(count + dropped, falseHitRate);
     sort(sortedBits);
     int keyCount = 0;
     for (int i = 0; i < count; i++) {
@@ -68,6 +87,7 @@ public final class SlicedFilterBuilder {
     }
     write(FilterShape.of(zone, keyCount, sortedBits));
     count = 0;
+    dropped = 0;
     zone = 0;
     Arrays.fill(recent, -1);
   }
