@@ -22,6 +22,8 @@ import org.apache.iceberg.PartitionData;
 
 /** Writes rows that are in memory: for each partition and bucket, files with disjoint ranges. */
 final class GroupWriter {
+  private static final int MAX_GROUPS = 200_000;
+
   private final WritePlan plan;
   private final FileKeys keys;
   private final ColumnEncoder encoder;
@@ -29,6 +31,7 @@ final class GroupWriter {
   private final DataWriter data;
   private final List<DataFile> files = new ArrayList<>();
   private final List<String> begun = new ArrayList<>();
+  private int groupCount;
 
   GroupWriter(WritePlan plan) {
     this.plan = plan;
@@ -50,11 +53,23 @@ final class GroupWriter {
   void write(StructVector batch) {
     List<SortVector> groups = keys.group(batch);
     int[] order = RowSorter.order(groups, batch.size());
+    count(groups, order);
     for (int start = 0, end; start < order.length; start = end) {
       end = Cuts.endOfRun(groups, order, start);
       PartitionData partition = keys.partition(groups, order[start]);
       int bucket = keys.bucket(groups, order[start]);
       writeGroup(Piece.take(batch, Arrays.copyOfRange(order, start, end)), partition, bucket);
+    }
+  }
+
+  /** Refuses a partitioning that is far too fine, before it has filled the store with files. */
+  private void count(List<SortVector> groups, int[] order) {
+    for (int start = 0; start < order.length; start = Cuts.endOfRun(groups, order, start)) {
+      if (++groupCount > MAX_GROUPS) {
+        throw new IllegalArgumentException(
+            "One task of this write has rows for more than %d partitions and buckets, each of which takes a file. Partition by a coarser value, such as days(ts), and put the column in the clustering_key"
+                .formatted(MAX_GROUPS));
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import static dev.winnow.writer.TestTable.TEXT;
 import static dev.winnow.writer.TestTable.TS;
 import static dev.winnow.writer.TestTable.USER;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.layout.Layout;
@@ -51,6 +52,21 @@ class TableWriterTest {
         random.nextInt(50) == 0 ? null : random.nextLong(300),
         random.nextInt(200) == 0 ? null : random.nextLong(-50 * HOUR, 50 * HOUR),
         Long.toHexString(random.nextLong()));
+  }
+
+  @Test
+  void aPartitionForEachRowIsRefusedBeforeAnyFileIsWritten() {
+    TestTable table =
+        new TestTable(
+            folder,
+            PartitionSpec.builderFor(SCHEMA).identity("id").build(),
+            Layout.PLAIN,
+            Map.of());
+    List<Path> before = table.filesOnDisk();
+
+    assertThatThrownBy(() -> table.append(0, 200_001, TableWriterTest::random))
+        .hasMessageContainingAll("more than 200000 partitions", "clustering_key");
+    assertThat(table.filesOnDisk()).isEqualTo(before);
   }
 
   @Test

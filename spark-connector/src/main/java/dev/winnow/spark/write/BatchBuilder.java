@@ -10,6 +10,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** Gathers Spark's rows into a batch of about a given size. */
 final class BatchBuilder {
+  /** A row is held about six times on its way to a file, and a full heap ends the executor. */
+  private static final long MAX_ROW_BYTES = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 6);
+
   private final VectorBuilder builder;
   private final RowAppender appender;
   private final long maxBytes;
@@ -23,6 +26,11 @@ final class BatchBuilder {
   }
 
   void add(InternalRow row) {
+    if (row instanceof UnsafeRow sized && sized.getSizeInBytes() > MAX_ROW_BYTES) {
+      throw new IllegalArgumentException(
+          "A row has %d bytes, and the limit is %d: a sixth of the executor's heap, up to 1 GB. Raise spark.executor.memory (in local mode spark.driver.memory), or split the value"
+              .formatted(sized.getSizeInBytes(), MAX_ROW_BYTES));
+    }
     appender.appendStruct(row);
     // Any row may be huge, so each is counted; asking the builder is the slower way.
     bytes = row instanceof UnsafeRow sized ? bytes + sized.getSizeInBytes() : builder.usedBytes();

@@ -28,6 +28,7 @@ final class LimitsJob {
     trials.put("values", SizeLimits::hugeValues);
     trials.put("partitions", SizeLimits::manyPartitions);
     if (IS_FULL) {
+      trials.put("text", SizeLimits::hugeIndexedText);
       trials.put("merge", SizeLimits::loadAndMergeLargerThanTheHeap);
     }
     trials.keySet().removeIf(name -> !name.matches(arguments[0]));

@@ -3,6 +3,7 @@ package dev.winnow.spark.limits;
 import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.spark.SharedSpark;
 import java.util.List;
@@ -15,6 +16,12 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Tables that are large in one direction each. */
 final class SizeLimits {
+  static {
+    SharedSpark.spark()
+        .udf()
+        .register("noise", (UDF2<Long, Integer, byte[]>) SizeLimits::noise, DataTypes.BinaryType);
+  }
+
   private SizeLimits() {}
 
   static void manyColumns() {
@@ -42,21 +49,35 @@ final class SizeLimits {
   /** The values are hardly compressible, and lie among small ones. */
   static void hugeValues() {
     String table = SharedSpark.freshTable();
-    SharedSpark.spark()
-        .udf()
-        .register("noise", (UDF2<Long, Integer, byte[]>) SizeLimits::noise, DataTypes.BinaryType);
+
     String rows =
         "SELECT id, noise(id, IF(id %% %d = 1, 100000000, 10)) AS v FROM range(0, 12, 1, 1)"
             .formatted(LimitsJob.IS_FULL ? 4 : 12);
     sql("CREATE TABLE %s TBLPROPERTIES (primary_key = 'id', bucket_count = 2) AS %s", table, rows);
     String digest = "SELECT sum(length(v)), sum(crc32(v)) FROM %s";
     List<Row> expected = sql(digest, "(" + rows + ")");
+    int tooLong = (int) (Runtime.getRuntime().maxMemory() / 6);
+    assertThatThrownBy(
+            () -> sql("INSERT INTO %s SELECT -1, noise(id, %d) FROM range(1)", table, tooLong))
+        .hasMessageContaining("a sixth of the executor's heap");
     assertThat(sql(digest, table)).isEqualTo(expected);
     if (LimitsJob.IS_FULL) {
       sql("ALTER TABLE %s SET TBLPROPERTIES (bucket_count = 1)", table);
       call("compact", table);
       assertThat(sql(digest, table)).isEqualTo(expected);
     }
+  }
+
+  /**
+   * One granule has sixty million n-grams, and too many distinct ones for a small table of repeats.
+   */
+  static void hugeIndexedText() {
+    String table = SharedSpark.freshTable();
+    sql("CREATE TABLE %s (id BIGINT, text STRING, INDEX i text TYPE ngram)", table);
+    sql(
+        "INSERT INTO %s SELECT id, IF(id = 1, base64(noise(id, 45000000)), '<>>') FROM range(3)",
+        table);
+    assertThat(scalar("SELECT id FROM %s WHERE text LIKE '%%abc%%'", table)).isEqualTo(1L);
   }
 
   private static byte[] noise(long seed, int length) {
