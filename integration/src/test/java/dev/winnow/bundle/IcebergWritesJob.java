@@ -130,8 +130,8 @@ public final class IcebergWritesJob {
   }
 
   private void otherFormatsAreRefused() {
-    job.sql(
-        "CREATE TABLE winnow.db.orc (id BIGINT) TBLPROPERTIES ('write.format.default' = 'orc')");
+    job.sql("CREATE TABLE winnow.db.orc (id BIGINT)");
+    job.sql("ALTER TABLE iceberg.db.orc SET TBLPROPERTIES ('write.format.default' = 'orc')");
     job.sql("INSERT INTO iceberg.db.orc VALUES (1)");
     assertThatThrownBy(() -> job.sql("SELECT * FROM winnow.db.orc"))
         .hasMessageContainingAll(".orc", "ORC", "rewrite");

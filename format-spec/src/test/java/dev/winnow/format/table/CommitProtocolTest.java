@@ -16,12 +16,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.types.Types;
@@ -98,6 +100,36 @@ class CommitProtocolTest {
                     base, TableMetadata.buildFrom(base).setProperties(Map.of("a", "b")).build()))
         .isInstanceOf(CommitFailedException.class);
     assertThat(fileNames(stalled.iceberg())).hasSize(3);
+  }
+
+  @Test
+  void aWriterBehindAMissingVersionDoesNotFillTheGap() throws IOException {
+    StoredTable stalled = StoredTable.create(LOCAL, folder.toString(), PLAIN);
+    stalled.current();
+    StoredTable other = StoredTable.open(LOCAL, folder.toString());
+    List.of("a", "b").forEach(name -> append(other.iceberg(), name));
+    Files.delete(folder.resolve("metadata/v2.gz.metadata.json"));
+
+    append(stalled.iceberg(), "c");
+
+    assertThat(fileNames(other.iceberg())).containsExactlyInAnyOrder("a", "b", "c");
+  }
+
+  @Test
+  void theTablesPropertySaysHowOftenAWriterTriesAgain() {
+    StoredTable table = StoredTable.create(LOCAL, folder.toString(), PLAIN);
+    table.iceberg().updateProperties().set(TableProperties.COMMIT_NUM_RETRIES, "2").commit();
+    AtomicInteger attempts = new AtomicInteger();
+
+    assertThatThrownBy(
+            () ->
+                table.update(
+                    version -> {
+                      append(table.iceberg(), "rival" + attempts.incrementAndGet());
+                      return version.metadata();
+                    }))
+        .isInstanceOf(CommitFailedException.class);
+    assertThat(attempts).hasValue(3);
   }
 
   @Test

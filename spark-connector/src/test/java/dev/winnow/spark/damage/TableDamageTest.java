@@ -35,22 +35,25 @@ class TableDamageTest {
 
   private static Subject hybrid;
   private static Subject byRow;
+  private static Subject byColumn;
 
   @BeforeAll
   static void create() throws IOException {
     hybrid = Subject.create("row,column");
     byRow = Subject.create("row");
+    byColumn = Subject.create("column");
   }
 
   @AfterEach
   void restore() throws IOException {
     hybrid.image().restore();
     byRow.image().restore();
+    byColumn.image().restore();
   }
 
   @Test
   void everyFileIsOfAKindThatIsDamagedHere() {
-    for (Subject subject : List.of(hybrid, byRow)) {
+    for (Subject subject : List.of(hybrid, byRow, byColumn)) {
       Set<Path> left = new HashSet<>(subject.image().files().keySet());
       Stream.of(FileKind.values()).map(subject::files).forEach(left::removeAll);
       assertThat(left).containsExactly(subject.image().folder().resolve("_winnow/claim"));
@@ -107,8 +110,9 @@ class TableDamageTest {
     }
   }
 
+  /** A hybrid table answers most queries from its row copies, and would leave its pages unread. */
   private static Subject subject(FileKind kind) {
-    return kind == FileKind.AVRO_DATA ? byRow : hybrid;
+    return kind == FileKind.AVRO_DATA ? byRow : kind == FileKind.PARQUET_DATA ? byColumn : hybrid;
   }
 
   /** Null bytes delete the file. */

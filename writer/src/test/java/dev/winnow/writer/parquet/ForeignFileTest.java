@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.ForeignColumns;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.value.Value;
@@ -20,6 +21,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjIntConsumer;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -111,6 +115,23 @@ class ForeignFileTest {
 
     assertThatThrownBy(() -> first(file, 1, Types.LongType.get()))
         .hasMessageContainingAll(file.location(), "no field ids");
+  }
+
+  @Test
+  void anImportedFileIsReadByItsNamesAndItsPartition() throws IOException {
+    StoredFile plain =
+        write(
+            "required group l (LIST) { repeated int32 array; } optional int64 unmapped;",
+            1,
+            (group, row) -> group.append("unmapped", 1L).addGroup(0).append("array", 4).add(0, 7));
+    String mapping = NameMappingParser.toJson(MappingUtil.create(new Schema(LIST)));
+    StoredFile file =
+        new StoredFile(
+            plain.location(), plain.size(), 1, new ForeignColumns(mapping, Map.of(3, Value.of(9))));
+
+    assertThat(rows(read(file, LIST))).containsExactly(list(4, 7));
+    assertThat(first(file, 3, Types.LongType.get())).isEqualTo(9);
+    assertThat(read(file, optional(4, "unmapped", Types.LongType.get())).isNull(0)).isTrue();
   }
 
   @Test
