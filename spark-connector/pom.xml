@@ -171,4 +171,44 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.target>page</fuzz.target>
+        <fuzz.seconds>60</fuzz.seconds>
+        <fuzz.corpus>${project.build.directory}/fuzz/${fuzz.target}</fuzz.corpus>
+        <program>-Xmx1g com.code_intelligence.jazzer.Jazzer --target_class=dev.winnow.spark.fuzz.Fuzzer
+          "--target_args=${fuzz.target} ${fuzz.corpus}"
+          --instrumentation_includes=dev.winnow.** --custom_hook_includes=dev.winnow.**
+          -timeout=60 -max_len=16384 -max_total_time=${fuzz.seconds} ${fuzz.corpus}</program>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <configuration>
+                  <workingDirectory>${project.build.directory}</workingDirectory>
+                  <classpathScope>test</classpathScope>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
