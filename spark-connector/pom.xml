@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>winnow-spark</artifactId>
+  <name>Winnow for Spark</name>
   <description>The Spark catalog, data source and extensions, bundled into one jar.</description>
 
   <properties>
@@ -51,7 +52,46 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
+    </resources>
+
     <plugins>
+      <plugin>
+        <!-- Each bundled library's own licence and notice files, in a folder of its name. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>iceberg-core,iceberg-bundled-guava,avro,jackson-core,caffeine</includeArtifactIds>
+              <includes>**/*LICENSE,**/*NOTICE</includes>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/licenses</outputDirectory>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <stripVersion>true</stripVersion>
+              <stripType>true</stripType>
+              <overWriteReleases>true</overWriteReleases>
+              <fileMappers>
+                <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+              </fileMappers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
@@ -68,6 +108,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <!-- Iceberg and what it needs, relocated. Never Parquet or Hadoop: Spark has them. -->
               <artifactSet>
                 <includes>
@@ -123,27 +164,59 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/DEPENDENCIES</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/proguard/**</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>module-info.class</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <!-- Their copies are under META-INF/licenses. -->
+                  <artifact>com.*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/*LICENSE</exclude>
+                    <exclude>META-INF/*NOTICE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.*:*</artifact>
+                  <excludes>
+                    <exclude>**/LICENSE</exclude>
+                    <exclude>**/NOTICE</exclude>
+                    <!-- Nothing calls Iceberg's other catalogs or its table actions. -->
+                    <exclude>org/apache/iceberg/actions/**</exclude>
+                    <exclude>org/apache/iceberg/inmemory/**</exclude>
+                    <exclude>org/apache/iceberg/jdbc/**</exclude>
+                    <exclude>org/apache/iceberg/rest/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- Three of Iceberg's jars hold this same file. -->
+                  <artifact>org.apache.iceberg:iceberg-co*</artifact>
+                  <excludes>
+                    <exclude>iceberg-build.properties</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- Iceberg's Puffin files need this one codec. -->
+                  <artifact>io.airlift:aircompressor</artifact>
+                  <includes>
+                    <include>io/airlift/compress/*.class</include>
+                    <include>io/airlift/compress/zstd/*</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/ZstdCodec*</exclude>
+                    <exclude>**/ZstdHadoop*</exclude>
+                  </excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>NOTICE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE</resource>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Implementation-Title>${project.name}</Implementation-Title>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                  </manifestEntries>
                 </transformer>
               </transformers>
             </configuration>
@@ -151,11 +224,35 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- The shaded jar is the main artifact, since spark-submit's packages option cannot name a classifier. -->
+        <!-- The installed POM stands alone: what is not in the bundle is in Spark. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <flattenedPomFilename>${project.build.finalName}.pom</flattenedPomFilename>
+              <pomElements>
+                <name>resolve</name>
+                <description>resolve</description>
+                <dependencies>remove</dependencies>
+              </pomElements>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>
           <execution>
+            <!-- The shaded jar is the main artifact, since spark-submit's packages option cannot name a classifier. -->
+            <id>name-bundle</id>
             <phase>package</phase>
             <goals>
               <goal>run</goal>
@@ -165,6 +262,53 @@
                 <copy file="${project.build.directory}/${project.build.finalName}.jar"
                       tofile="${project.build.directory}/${project.build.finalName}-bundle.jar" overwrite="true"/>
               </target>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The bundle holds four modules, and Maven's source plugin would pack one. -->
+            <id>attach-sources</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <jar destfile="${project.build.directory}/${project.build.finalName}-sources.jar" filesonly="true">
+                  <metainf dir=".." includes="LICENSE"/>
+                  <multirootfileset basedirs="../format-spec/src/main/java,../reader-pushdown/src/main/java,../writer/src/main/java,src/main/java"/>
+                </jar>
+                <attachartifact file="${project.build.directory}/${project.build.finalName}-sources.jar" classifier="sources" type="jar"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- The public API: dev.winnow.api, and the classes that settings name. -->
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.11.2</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <sourcepath>../reader-pushdown/src/main/java:src/main/java</sourcepath>
+              <sourceFileIncludes>
+                <include>dev/winnow/api/*.java</include>
+                <include>dev/winnow/spark/Winnow*Catalog.java</include>
+                <include>dev/winnow/spark/WinnowExtensions.java</include>
+              </sourceFileIncludes>
+              <doclint>all,-missing</doclint>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <use>false</use>
+              <nohelp>true</nohelp>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <bottom>Under the Apache License 2.0.</bottom>
             </configuration>
           </execution>
         </executions>

@@ -17,18 +17,34 @@ public final class Bundle {
 
   private Bundle() {}
 
+  static String version() {
+    return JAR.getFileName().toString().replaceAll("winnow-spark-(.*)-bundle\\.jar", "$1");
+  }
+
+  /** A file that the build puts beside the bundle, by the end of its name. */
+  static Path sibling(String ending) {
+    return JAR.resolveSibling(JAR.getFileName().toString().replace("-bundle.jar", ending));
+  }
+
   public static void assertFinishes(List<String> command, Path folder)
       throws IOException, InterruptedException {
-    Path log = folder.resolve("output.log");
-    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
-    builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-    Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    assertThat(output(new ProcessBuilder(command), folder)).contains(FINISHED);
+  }
+
+  /** Runs a program in a folder, checks that it succeeds, and returns its standard output. */
+  static String output(ProcessBuilder program, Path folder)
+      throws IOException, InterruptedException {
+    Path output = folder.resolve("output.log");
+    Path errors = folder.resolve("errors.log");
+    program.directory(folder.toFile()).environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+    Process process =
+        program.redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
     try {
       boolean ended = process.waitFor(10, TimeUnit.MINUTES);
-      String output = Files.readString(log);
-      assertThat(ended && process.exitValue() == 0 && output.contains(FINISHED))
-          .withFailMessage("%s", output)
+      assertThat(ended && process.exitValue() == 0)
+          .withFailMessage("%s%s", Files.readString(errors), Files.readString(output))
           .isTrue();
+      return Files.readString(output);
     } finally {
       process.descendants().forEach(ProcessHandle::destroy);
       process.destroy();

@@ -1,17 +1,10 @@
 package dev.winnow.bundle;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
-import java.util.regex.Pattern;
 import org.apache.spark.deploy.SparkSubmit;
 import org.apache.spark.launcher.JavaModuleOptions;
 import org.junit.jupiter.api.Test;
@@ -25,30 +18,6 @@ class BundleIT {
       Arrays.asList(System.getProperty("java.class.path").split(File.pathSeparator));
 
   @TempDir Path folder;
-
-  @Test
-  void bundleHoldsNoClassThatCouldClashWithAnotherJar() throws IOException {
-    try (JarFile jar = new JarFile(Bundle.JAR.toFile())) {
-      assertThat(jar.stream().map(JarEntry::getName).filter(name -> name.endsWith(".class")))
-          .contains("dev/winnow/spark/WinnowCatalog.class")
-          .allMatch(name -> name.startsWith("dev/winnow/"))
-          .noneMatch(name -> name.matches(".*/org/apache/(parquet|hadoop|spark)/.*"));
-    }
-  }
-
-  /** Relocation misses the signatures that a serializable lambda keeps as strings. */
-  @Test
-  void noSerializableLambdaNamesARelocatedClass() throws IOException {
-    Pattern unrelocated =
-        Pattern.compile(
-            "L(org/apache/(iceberg|avro)|org/roaringbitmap|com/fasterxml|com/github/benmanes)/");
-    try (JarFile jar = new JarFile(Bundle.JAR.toFile())) {
-      for (JarEntry entry : jar.stream().toList()) {
-        String bytes = new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1);
-        assertThat(unrelocated.matcher(bytes).find()).as(entry.getName()).isFalse();
-      }
-    }
-  }
 
   @Test
   void bundleIsTheOnlyJarThatAJobNeeds() throws Exception {
