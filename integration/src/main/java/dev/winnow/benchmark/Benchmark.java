@@ -114,6 +114,9 @@ public final class Benchmark implements Callable<Integer> {
   @Option(names = "--explain", description = "Print each query's plans instead of timing it.")
   private boolean explain;
 
+  @Option(names = "--chart", description = "Also draw the queries' medians in this SVG file.")
+  private @Nullable Path chart;
+
   @Option(names = "--seed", description = "Repeats an earlier run's constants and order.")
   private long seed = new Random().nextInt(1_000_000);
 
@@ -130,6 +133,11 @@ public final class Benchmark implements Callable<Integer> {
     Workload workload = Workload.read(workloadName, rows);
     List<Query> queries = choose(workload.queries());
     List<Change> changes = changeNames.stream().map(name -> Change.named(name, workload)).toList();
+    if (chart != null
+        && (queries.isEmpty() || !changes.isEmpty() || compact > 0 || gets > 0 || explain)) {
+      throw new IllegalArgumentException(
+          "--chart draws the times of queries, and this run would time none");
+    }
     Path root =
         keep != null ? keep.toAbsolutePath().normalize() : Files.createTempDirectory("benchmark");
     Path folder =
@@ -204,7 +212,11 @@ public final class Benchmark implements Callable<Integer> {
             runs != null ? Math.max(1, runs) : 3,
             report);
       } else if (!queries.isEmpty()) {
-        time(race, queries, report);
+        Map<Query, Map<String, Double>> medians = time(race, queries, report);
+        if (chart != null) {
+          new Chart(workload.name(), workload.rows(), List.copyOf(engines.keySet()), medians)
+              .write(chart);
+        }
       }
     } finally {
       if (keep == null) {
@@ -275,7 +287,7 @@ public final class Benchmark implements Callable<Integer> {
     }
   }
 
-  private void time(Race race, List<Query> queries, Report report) {
+  private Map<Query, Map<String, Double>> time(Race race, List<Query> queries, Report report) {
     if (cold) {
       report.header("first run, ms");
       queries.forEach(query -> report.row(query.name(), race.lap(query)));
@@ -287,12 +299,14 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     report.header("median, ms");
+    Map<Query, Map<String, Double>> medians = new LinkedHashMap<>();
     List<Map<String, Double>> selective = new ArrayList<>();
     List<Map<String, Double>> broad = new ArrayList<>();
     for (Query query : queries) {
       Map<String, Double> times =
           race.median(query, runs != null ? Math.max(1, runs) : query.broad() ? 3 : 7);
       report.row(query.name(), times);
+      medians.put(query, times);
       (query.broad() ? broad : selective).add(times);
     }
     report.summary("selective, geometric mean", selective, Summary.GEOMETRIC_MEAN);
@@ -301,5 +315,6 @@ public final class Benchmark implements Callable<Integer> {
     if (engineNames.size() > 1) {
       out().printf("%nAll engines gave the same answers.%n");
     }
+    return medians;
   }
 }

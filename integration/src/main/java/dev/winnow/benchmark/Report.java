@@ -16,9 +16,13 @@ final class Report {
   Report(PrintWriter out, List<String> engines) {
     this.out = out;
     this.engines = engines;
-    peers = engines.stream().filter(engine -> !engine.startsWith("winnow")).toList();
+    peers = peers(engines);
     compared =
         engines.stream().filter(engine -> !peers.isEmpty() && !peers.contains(engine)).toList();
+  }
+
+  static List<String> peers(List<String> engines) {
+    return engines.stream().filter(engine -> !engine.startsWith("winnow")).toList();
   }
 
   void header(String title) {

@@ -29,8 +29,10 @@ class BenchmarkIT {
 
   @Test
   void everyStarJoinGivesTheAnswerOfParquet() {
-    assertThat(run("star --rows 100000 --engines winnow,parquet"))
+    Path chart = folder.resolve("charts/star.svg");
+    assertThat(run("star --rows 100000 --engines winnow,parquet", "--chart", chart.toString()))
         .contains("| indexed_join ", "same answers");
+    assertThat(chart).content().contains("100,000 rows", ">indexed_join<");
   }
 
   @Test
@@ -59,10 +61,11 @@ class BenchmarkIT {
         .contains("| get ", "| SQL lookup ");
   }
 
-  private String run(String arguments) {
+  private String run(String arguments, String... more) {
     StringWriter output = new StringWriter();
     PrintWriter writer = new PrintWriter(output);
     List<String> all = new ArrayList<>(List.of(arguments.split(" ")));
+    all.addAll(List.of(more));
     all.addAll(List.of("--warmup", "0", "--runs", "1", "--keep", folder.toString()));
     int status =
         new CommandLine(new Benchmark())
