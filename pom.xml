@@ -202,6 +202,25 @@
   <build>
     <pluginManagement>
       <plugins>
+        <!-- Runs the tests named *IT, on the packaged bundle. -->
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.5.4</version>
+          <configuration>
+            <argLine>-Xmx3g ${spark.jvm.options}</argLine>
+            <systemPropertyVariables>
+              <winnow.bundle>${project.basedir}/../spark-connector/target/winnow-spark-${project.version}-bundle.jar</winnow.bundle>
+            </systemPropertyVariables>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <!-- Runs ${program} in a JVM of its own, on the packaged bundle. -->
         <plugin>
           <groupId>org.codehaus.mojo</groupId>

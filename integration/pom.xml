@@ -76,19 +76,8 @@
     <plugins>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.4</version>
-        <configuration>
-          <argLine>-Xmx3g ${spark.jvm.options}</argLine>
-          <systemPropertyVariables>
-            <winnow.bundle>${project.basedir}/../spark-connector/target/winnow-spark-${project.version}-bundle.jar</winnow.bundle>
-          </systemPropertyVariables>
-        </configuration>
         <executions>
           <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
             <configuration>
               <excludes>
                 <exclude>dev/winnow/stores/*</exclude>

@@ -1,13 +1,10 @@
 package dev.winnow.examples;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
@@ -19,7 +16,7 @@ public final class Demo {
 
   private static final String CREATE =
       """
-      CREATE TABLE winnow.demo.events (
+      CREATE TABLE winnow.db.events (
         user_id BIGINT, ts TIMESTAMP, country STRING, device STRING,
         amount DECIMAL(10,2), trace STRING, message STRING,
         INDEX trace_idx trace TYPE bloom_filter,
@@ -58,30 +55,14 @@ public final class Demo {
   }
 
   public static void main(String[] arguments) throws IOException {
-    Path folder = Files.createTempDirectory("winnow-demo");
-    try (SparkSession spark =
-        SparkSession.builder()
-            .master("local[*]")
-            .config("spark.ui.enabled", "false")
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.sql.warehouse.dir", folder.resolve("parquet").toString())
-            // These three settings are all that Winnow needs.
-            .config("spark.sql.extensions", "dev.winnow.spark.WinnowExtensions")
-            .config("spark.sql.catalog.winnow", "dev.winnow.spark.WinnowCatalog")
-            .config("spark.sql.catalog.winnow.warehouse", folder.resolve("winnow").toString())
-            .getOrCreate()) {
-      new Demo(spark).run();
-    } finally {
-      FileUtils.deleteDirectory(folder.toFile());
-    }
+    LocalSpark.run((spark, folder) -> new Demo(spark).run());
   }
 
   private void run() {
     System.out.printf("Loading %,d rows into plain Parquet, and into%n%n%s%n", ROWS, CREATE);
     spark.sql("CREATE TABLE plain USING parquet AS " + GENERATE + " FROM range(" + ROWS + ")");
-    spark.sql("CREATE NAMESPACE winnow.demo");
     spark.sql(CREATE);
-    spark.sql("INSERT INTO winnow.demo.events SELECT * FROM plain");
+    spark.sql("INSERT INTO winnow.db.events SELECT * FROM plain");
 
     System.out.printf(
         "%-24s %10s %9s %11s %10s %9s%n",
@@ -91,24 +72,16 @@ public final class Demo {
 
   private void compare(String title, String query) {
     String onParquet = query.replace("{t}", "plain");
-    String onWinnow = query.replace("{t}", "winnow.demo.events");
+    String onWinnow = query.replace("{t}", "winnow.db.events");
     if (!new HashSet<>(rows(onParquet)).equals(new HashSet<>(rows(onWinnow)))) {
       throw new IllegalStateException("The answers differ: " + query);
     }
     double parquet = medianMilliseconds(onParquet);
     double winnow = medianMilliseconds(onWinnow);
-    long read = rowsRead(onWinnow);
+    long read = Profile.rowsRead(spark, onWinnow);
     System.out.printf(
         "%-24s %,10d %8.2f%% %,8.0f ms %,7.0f ms %8.1fx%n",
         title, read, 100.0 * (ROWS - read) / ROWS, parquet, winnow, parquet / winnow);
-  }
-
-  private long rowsRead(String query) {
-    return spark
-        .sql("CALL winnow.system.profile(query => :query)", Map.<String, Object>of("query", query))
-        .where("step = 'read'")
-        .first()
-        .<Long>getAs("rows");
   }
 
   private double medianMilliseconds(String query) {

@@ -18,9 +18,11 @@ public final class ReadUsers {
       System.err.println("Usage: ReadUsers <table folder> <id>");
       System.exit(2);
     }
-    TableReader users = TableReader.open(arguments[0]);
-
+    String folder = arguments[0];
     long id = Long.parseLong(arguments[1]);
+
+    TableReader users = TableReader.open(folder);
+
     Optional<Row> user = users.get(id);
     System.out.println(
         user.map(row -> "User " + id + " is " + row.get("name")).orElse("No user " + id));
