@@ -134,9 +134,15 @@ public final class Benchmark implements Callable<Integer> {
     List<Query> queries = choose(workload.queries());
     List<Change> changes = changeNames.stream().map(name -> Change.named(name, workload)).toList();
     if (chart != null
-        && (queries.isEmpty() || !changes.isEmpty() || compact > 0 || gets > 0 || explain)) {
+        && (queries.isEmpty()
+            || !changes.isEmpty()
+            || compact > 0
+            || gets > 0
+            || explain
+            || files > 0
+            || s3Latency != null)) {
       throw new IllegalArgumentException(
-          "--chart draws the times of queries, and this run would time none");
+          "--chart draws a race of queries on a local disk; leave it out of this run");
     }
     Path root =
         keep != null ? keep.toAbsolutePath().normalize() : Files.createTempDirectory("benchmark");
