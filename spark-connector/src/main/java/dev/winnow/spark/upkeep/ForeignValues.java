@@ -6,6 +6,7 @@ import dev.winnow.format.filter.ValueSet;
 import dev.winnow.format.generated.GeneratedColumn;
 import dev.winnow.format.index.IndexDefinition;
 import dev.winnow.format.index.StoredTerm;
+import dev.winnow.format.index.kind.TermValues;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
 import dev.winnow.reader.ScanPlan;
@@ -76,10 +77,21 @@ public final class ForeignValues {
 
   private static Filter contradiction(GeneratedColumn column, Formula formula, TableVersion table) {
     String sql =
-        "%s <=> CAST((%s) AS %s)"
-            .formatted(SqlText.name(formula.name()), formula.sql(), formula.type().sql());
+        SqlText.name(formula.name()) + " <=> " + StoredTerms.cast(formula.sql(), formula.type());
     StoredTerm agrees = StoredTerms.expression(sql, table.schema(), column.expression().settings());
     List<Term> terms = IndexDefinition.bind(agrees, table.schema(), table.metadata().properties());
-    return terms.isEmpty() ? Filter.TRUE : Filter.in(terms.get(0), ValueSet.of(Value.of(false)));
+    if (terms.isEmpty()) {
+      return Filter.TRUE;
+    }
+    Term test = terms.get(0);
+    // A row on which the expression fails has no right value, and gives null here.
+    Term lenient =
+        new Term.Expression(
+            "agrees with " + column,
+            test.name(),
+            test.inputs(),
+            test.type(),
+            inputs -> TermValues.of(test, inputs, 1).vector().flatten());
+    return Filter.in(lenient, ValueSet.of(Value.of(false)).withNull(true));
   }
 }

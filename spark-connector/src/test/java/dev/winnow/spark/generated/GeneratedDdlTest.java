@@ -37,6 +37,9 @@ class GeneratedDdlTest {
       STRING GENERATED ALWAYS AS (current_user())             | depends on when or where
       DATE GENERATED ALWAYS AS (DATE 'today' + a)             | depends on when or where
       DATE GENERATED ALWAYS AS (CAST('Today' AS DATE))        | depends on when or where
+      DATE GENERATED ALWAYS AS (to_date('today UTC') + a)     | depends on when or where
+      TIMESTAMP GENERATED ALWAYS AS (TIMESTAMP '10:00')       | depends on when or where
+      TIMESTAMP GENERATED ALWAYS AS (to_timestamp('10:00'))   | depends on when or where
       INT GENERATED ALWAYS AS ((SELECT 1))                    | subquery
       INT GENERATED ALWAYS AS (b + 1)                         | another generated column
       INT GENERATED ALWAYS AS (c + 1)                         | itself

@@ -187,6 +187,74 @@ class GeneratedPruningTest {
     assertThat(rows("SELECT file_path FROM %s.files", table)).doesNotContain("other-");
   }
 
+  @Test
+  void aRowOfAnotherEngineOnWhichTheExpressionFailsIsReported() throws IOException {
+    String table = freshTable();
+    sql("CREATE TABLE %s (a INT, b INT GENERATED ALWAYS AS (a + 1)) CLUSTER BY (b)", table);
+    sql("INSERT INTO %s VALUES (1)", table);
+    addForeignFile(table, "(2147483647, 0), (4, 5)");
+
+    assertThat(rows("CALL winnow.system.verify('%s')", table)).contains("generated,In 1 rows");
+    Row compacted = sql("CALL winnow.system.compact('%s')", table).get(0);
+    assertThat(compacted.<Integer>getAs("files_skipped")).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      ansi.enabled=false | DATE | DATE '1970-01-06' | INT | datediff(a, 'epoch') | a = '1970-01-06' AND g = 5
+      ansi.enabled=true | DATE | DATE '+999999-01-06' | TIMESTAMP | try_cast(a AS TIMESTAMP) | a > '2000-01-01'
+      legacy.charVarcharAsString=true | CHAR(3) | 'x' | INT | length(a) | length(a) = 3
+      """)
+  void aRowIsFoundWhateverItsWriterWasSetTo(
+      String setting, String input, String value, String type, String formula, String filter) {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s (a %s, g %s GENERATED ALWAYS AS (%s)) CLUSTER BY (g)",
+        table, input, type, formula);
+    String[] parts = setting.split("=");
+    withSettings(
+        Map.of("spark.sql." + parts[0], parts[1]),
+        () -> sql("INSERT INTO %s VALUES (%s)", table, value));
+
+    assertThat(scalar("SELECT count(*) FROM %s WHERE %s", table, filter)).isEqualTo(1L);
+  }
+
+  @Test
+  void settingsThatChangeHowTheTextIsReadAreRecorded() {
+    String table = freshTable();
+    withSettings(
+        Map.of(
+            "spark.sql.parser.escapedStringLiterals", "true",
+            "spark.sql.timestampType", "TIMESTAMP_NTZ",
+            "spark.sql.session.timeZone", "Asia/Tokyo"),
+        () ->
+            sql(
+                "CREATE TABLE %s (s STRING, n BIGINT, digits STRING GENERATED ALWAYS AS (regexp_extract(s, '(\\d+)')),"
+                    + " at TIMESTAMP_LTZ GENERATED ALWAYS AS (timestamp_seconds(n))) CLUSTER BY (at)",
+                table));
+    sql("INSERT INTO %s VALUES ('ab12', 5)", table);
+
+    assertThat(rows("SELECT digits FROM %s WHERE n = 5", table)).isEqualTo("[12]");
+  }
+
+  @Test
+  void partitionsThatAreTextsOrPartsOfADateAreSkippedByTheBoundsOfTheirInput() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s (ts TIMESTAMP, ym STRING GENERATED ALWAYS AS (date_format(ts, 'yyyy-MM')),"
+            + " d INT GENERATED ALWAYS AS (day(ts))) PARTITIONED BY (ym, d)",
+        table);
+    sql("INSERT INTO %s SELECT ts FROM %s", table, TABLE);
+    String query = "SELECT * FROM {t} WHERE ts >= '2026-10-31 12:00' AND ts < '2026-11-01 12:00'";
+
+    assertSameRows(query.replace("*", "ts"), table, reference);
+    assertThat(Profiles.rowsRead(query.replace("{t}", table))).isEqualTo(2 * 480);
+  }
+
   /** Commits, as Iceberg's own writers do, a file of a twin table whose columns are plain. */
   private static void addForeignFile(String table, String values) throws IOException {
     String twin = freshTable();

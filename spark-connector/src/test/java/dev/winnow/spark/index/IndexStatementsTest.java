@@ -269,6 +269,8 @@ class IndexStatementsTest {
           CREATE INDEX i ON %s USING set (sum(id)) | cannot be indexed
           CREATE INDEX i ON %s USING set (1) | cannot be indexed
           CREATE INDEX i ON %s USING set (id + day(current_date())) | depends on when
+          CREATE INDEX i ON %s USING sorted (id + day(DATE 'today')) | depends on when
+          CREATE INDEX i ON %s USING sorted (id + day(to_timestamp('10:00'))) | depends on when
           CREATE INDEX i ON %s USING bloom_filter (id) OPTIONS (fpp = 1.5) | fpp of bloom_filter is "1.5"
           CREATE INDEX i ON %s USING bloom_filter (id) OPTIONS (fp = 0.1) | no option "fp"; it takes fpp, granularity
           CREATE INDEX TAKEN ON %s USING set (id) | already exists

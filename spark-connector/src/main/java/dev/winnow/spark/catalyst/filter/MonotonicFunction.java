@@ -115,9 +115,14 @@ public final class MonotonicFunction {
     }
     MonotonicFunction function = of(subject);
     ValueSet arguments = function == null ? null : resultsOf(function.input, inputs);
+    // A try_cast gives null for a date too far away for a timestamp.
+    boolean mayOverflow =
+        subject instanceof Cast cast
+            && cast.isTryCast()
+            && cast.child().dataType() instanceof DateType;
     return function == null || arguments == null
         ? null
-        : byRanges(arguments, function::resultsFor).withNull(arguments.hasNull());
+        : byRanges(arguments, function::resultsFor).withNull(arguments.hasNull() || mayOverflow);
   }
 
   private ValueSet resultsFor(Value start, @Nullable Value end) {

@@ -5,6 +5,7 @@ import dev.winnow.spark.types.SparkTypes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -37,6 +38,15 @@ public final class Terms {
    * BuiltIns#isPure pure}, reads no column or an unknown one, or is a struct or a map.
    */
   public @Nullable Term of(Expression expression) {
+    return of(expression, UnaryOperator.identity());
+  }
+
+  /** An equal term for values that are stored, which fails on a row whose value will not last. */
+  public @Nullable Term lasting(Expression expression) {
+    return of(expression, TimeOnlyGuard::around);
+  }
+
+  private @Nullable Term of(Expression expression, UnaryOperator<Expression> guard) {
     Term.Column column = column(expression);
     if (column != null) {
       return column;
@@ -55,7 +65,11 @@ public final class Terms {
     }
     List<DataType> inputTypes = references.values().stream().map(Expression::dataType).toList();
     return new Term.Expression(
-        identity, describe(expression), inputs, type, new SparkEvaluator(bound, inputTypes, type));
+        identity,
+        describe(expression),
+        inputs,
+        type,
+        new SparkEvaluator(guard.apply(bound), inputTypes, type));
   }
 
   /** The column or the field nested in structs that an expression names, if it does. */

@@ -8,14 +8,15 @@ import dev.winnow.format.generated.GeneratedColumn;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.filter.TimeOnlyGuard;
 import dev.winnow.spark.catalyst.index.StoredTerms;
+import dev.winnow.spark.catalyst.index.Surroundings;
 import dev.winnow.spark.types.SparkTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
 import org.apache.spark.sql.catalyst.expressions.AesEncrypt;
@@ -30,20 +31,18 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
-import org.apache.spark.sql.catalyst.expressions.SparkVersion;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
+import org.apache.spark.sql.catalyst.optimizer.SpecialDatetimeValues;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.GeneratedColumnAnalyzer$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.ObjectType;
 import org.apache.spark.sql.types.StructField;
@@ -62,10 +61,6 @@ public record Formula(
     Map<String, String> settings,
     List<String> inputs,
     Expression bound) {
-  private static final String MOVING_DAY = "\\s*(today|now|yesterday|tomorrow)\\s*";
-  private static final Pattern MOVING_LITERAL =
-      Pattern.compile("(?i)\\b(DATE|TIMESTAMP\\w*)\\s*['\"]" + MOVING_DAY + "['\"]");
-
   private static final Cache<TableVersion, List<Formula>> BY_VERSION =
       Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
 
@@ -105,7 +100,7 @@ public record Formula(
         () -> {
           Expression value = analysed(column, sql, table);
           List<ExprId> inputs = new ArrayList<>();
-          Expression bound = bind(value, inputs);
+          Expression bound = bind(padded(value), inputs);
           List<String> names =
               inputs.stream()
                   .map(input -> table.output().find(each -> each.exprId().equals(input)))
@@ -126,9 +121,7 @@ public record Formula(
       throw refusal(column, sql, "it is not a value of one row; compute it in a view");
     }
     Expression value = ((Alias) project.projectList().head()).child();
-    if (value.containsPattern(TreePattern.CURRENT_LIKE())
-        || MOVING_LITERAL.matcher(sql).find()
-        || value.exists(node -> node instanceof SparkVersion || castsMovingDay(node))) {
+    if (Surroundings.matterTo(sql, value)) {
       throw refusal(
           column,
           sql,
@@ -137,11 +130,10 @@ public record Formula(
     return value;
   }
 
-  private static boolean castsMovingDay(Expression node) {
-    return node instanceof Cast cast
-        && cast.dataType() instanceof DatetimeType
-        && cast.child().foldable()
-        && String.valueOf(cast.child().eval(null)).matches("(?i)" + MOVING_DAY);
+  private static Expression padded(Expression node) {
+    return node instanceof AttributeReference column
+        ? StoredTerms.padded(column)
+        : node.mapChildren(Formula::padded);
   }
 
   private static Expression bind(Expression node, List<ExprId> inputs) {
@@ -251,18 +243,18 @@ public record Formula(
   private Expression stored() {
     return SQLConf.withExistingConf(
         StoredTerms.confOf(settings),
-        () ->
-            runnable(
-                new Cast(
-                    bound,
-                    type().asNullable(),
-                    Option.apply(SQLConf.get().sessionLocalTimeZone()),
-                    EvalMode.fromSQLConf(SQLConf.get()))));
-  }
-
-  private static Expression runnable(Expression node) {
-    return node instanceof RuntimeReplaceable replaceable
-        ? runnable(replaceable.replacement())
-        : node.mapChildren(Formula::runnable);
+        () -> {
+          Expression value =
+              new Cast(
+                  StoredTerms.runnable(bound),
+                  type().asNullable(),
+                  Option.apply(SQLConf.get().sessionLocalTimeZone()),
+                  EvalMode.fromSQLConf(SQLConf.get()));
+          // Only the optimizer knows that 'epoch' is a date.
+          LogicalPlan plan =
+              SpecialDatetimeValues.apply(
+                  new Project(Seqs.of(List.of(Aliases.of(value, name()))), new OneRowRelation()));
+          return TimeOnlyGuard.around(((Alias) plan.expressions().head()).child());
+        });
   }
 }

@@ -32,7 +32,6 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
@@ -72,7 +71,7 @@ public final class SparkExpressionEngine implements ExpressionEngine {
     if (!SparkValues.isOrdered(atomic)) {
       return null;
     }
-    String sql = "CAST((%s) AS %s)".formatted(StoredTerms.sql(stored, schema), type.sql());
+    String sql = StoredTerms.cast(StoredTerms.sql(stored, schema), type);
     return SharedCache.get(
             new DerivationKey(new Key(sql, stored.settings(), schema.asStruct(), types)),
             () -> derive(sql, stored.settings(), schema, types),
@@ -105,7 +104,8 @@ public final class SparkExpressionEngine implements ExpressionEngine {
   private static Term term(
       Expression value, String sql, Map<String, String> settings, Schema schema) {
     Term term =
-        SQLConf.withExistingConf(StoredTerms.confOf(settings), () -> new Terms(schema).of(value));
+        SQLConf.withExistingConf(
+            StoredTerms.confOf(settings), () -> new Terms(schema).lasting(value));
     if (term == null) {
       throw notIndexable(sql);
     }
@@ -128,11 +128,14 @@ public final class SparkExpressionEngine implements ExpressionEngine {
             values =
                 table.select(parsed("map_keys(" + sql + ")"), parsed("map_values(" + sql + ")"));
           }
-          if (values.queryExecution().analyzed().containsPattern(TreePattern.CURRENT_LIKE())) {
+          LogicalPlan analysed = values.queryExecution().analyzed();
+          if (analysed.expressions().exists(value -> Surroundings.matterTo(sql, value))) {
             throw new IllegalArgumentException(
                 sql + " depends on when or where it runs; index its columns instead");
           }
-          if (!(values.queryExecution().optimizedPlan() instanceof Project project)
+          // The optimizer would hide a function of the user's, which may be replaced at any time.
+          if (analysed.containsPattern(TreePattern.SQL_SCALAR_FUNCTION())
+              || !(values.queryExecution().optimizedPlan() instanceof Project project)
               || project.child().children().nonEmpty()) {
             throw notIndexable(sql);
           }
@@ -155,10 +158,8 @@ public final class SparkExpressionEngine implements ExpressionEngine {
     if (!(value instanceof Attribute typed)) {
       return value.mapChildren(child -> asScanned(child, table));
     }
-    Attribute column = table.output().find(each -> each.exprId().equals(typed.exprId())).get();
-    return column.dataType() instanceof StringType
-        ? CharVarcharUtils.addPaddingForScan(column)
-        : column;
+    return StoredTerms.padded(
+        table.output().find(each -> each.exprId().equals(typed.exprId())).get());
   }
 
   /** The term, computed under its own settings whichever session writes. */

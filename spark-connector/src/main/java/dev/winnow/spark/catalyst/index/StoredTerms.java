@@ -9,17 +9,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
+import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.UnresolvedNamedLambdaVariable;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Converts between a term as the user writes it, and as a table keeps it. */
@@ -30,6 +36,16 @@ public final class StoredTerms {
           SQLConf.SESSION_LOCAL_TIMEZONE().key(),
           SQLConf.ANSI_ENABLED().key(),
           SQLConf.CASE_SENSITIVE().key());
+
+  /**
+   * Others that analysis reads. They are recorded only if set, as most sessions leave them alone.
+   */
+  private static final Pattern RARE_SETTINGS =
+      Pattern.compile(
+          "spark\\.sql\\..*(timestampType|escapedStringLiterals|doubleQuotedIdentifiers|decimalOperations"
+              + "|retainFraction|pickMinimumPrecision|exponentLiteral|interval\\.enabled|datetimeToString"
+              + "|function\\.|lpadRpad|chunkBase64|codingErrorAction|javaCharsets"
+              + "|sizeOfNull|ArrayExists|ArrayInsert|createEmptyCollection)");
 
   /** A field's name, from one code point of the text up to another. */
   private record Mention(int start, int end, int fieldId, List<String> rest) {}
@@ -52,6 +68,13 @@ public final class StoredTerms {
   /** All that the session has set, and that an expression's values may depend on. */
   public static Map<String, String> currentSettings() {
     Map<String, String> settings = ValueSettings.current();
+    CollectionConverters.asJava(SQLConf.get().getAllConfs())
+        .forEach(
+            (name, value) -> {
+              if (RARE_SETTINGS.matcher(name).lookingAt()) {
+                settings.put(name, value);
+              }
+            });
     SETTINGS.forEach(name -> settings.put(name, SQLConf.get().getConfString(name)));
     return settings;
   }
@@ -62,6 +85,26 @@ public final class StoredTerms {
     settings.forEach(conf::setConfString);
     conf.setConf(SQLConf.ALWAYS_INLINE_COMMON_EXPR(), true);
     return conf;
+  }
+
+  /** With each function that only stands for others replaced by them. */
+  public static Expression runnable(Expression node) {
+    return node instanceof RuntimeReplaceable replaceable
+        ? runnable(replaceable.replacement())
+        : node.mapChildren(StoredTerms::runnable);
+  }
+
+  /** A column as a scan gives it: a CHAR is padded, also if it was written without. */
+  public static Expression padded(Attribute column) {
+    return column.dataType() instanceof StringType
+        ? CharVarcharUtils.addPaddingForScan(column)
+        : column;
+  }
+
+  /** The SQL of a cast that means the same whatever {@code spark.sql.timestampType} says. */
+  public static String cast(String sql, DataType atomicOrArray) {
+    return "CAST((%s) AS %s)"
+        .formatted(sql, atomicOrArray.sql().replaceAll("\\bTIMESTAMP\\b", "TIMESTAMP_LTZ"));
   }
 
   /** An expression in its stored form, of which only the names are checked. */
