@@ -11,8 +11,10 @@ import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.reader.query.Query;
 import dev.winnow.spark.catalyst.index.StoredTerms;
 import dev.winnow.spark.ddl.SqlText;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -39,6 +41,9 @@ final class Remedies {
   private final String catalog;
   private final String name;
   private final Query query;
+
+  /** The name given to each proposed index, so that no two share one. */
+  private final Map<String, String> proposed = new HashMap<>();
 
   /** The name begins with that of the catalog. */
   Remedies(TableVersion table, String catalog, String name, Query query) {
@@ -117,22 +122,22 @@ final class Remedies {
   }
 
   private List<String> index(String kind, String term, String clauses) {
-    String stem =
-        StringUtils.left(
-                StringUtils.strip(term.toLowerCase(Locale.ROOT).replaceAll("\\W+", "_"), "_"),
-                MAX_NAME_LENGTH)
-            + "_"
-            + kind;
-    List<IndexDefinition> taken = IndexDefinition.of(table);
-    String free =
-        Stream.iterate(1, number -> number + 1)
-            .map(number -> number == 1 ? stem : stem + number)
-            .filter(each -> taken.stream().noneMatch(index -> index.name().equalsIgnoreCase(each)))
-            .findFirst()
-            .orElseThrow();
+    String definition = "USING %s (%s)%s".formatted(kind, term, clauses);
+    String index = proposed.computeIfAbsent(definition, absent -> freeName(kind, term));
     return List.of(
-        "CREATE INDEX IF NOT EXISTS %s ON %s USING %s (%s)%s"
-            .formatted(SqlText.name(free), name, kind, term, clauses));
+        "CREATE INDEX IF NOT EXISTS %s ON %s %s".formatted(SqlText.name(index), name, definition));
+  }
+
+  private String freeName(String kind, String term) {
+    String words = term.toLowerCase(Locale.ROOT).replaceAll("(?U)\\W+", "_");
+    String stem = StringUtils.left(StringUtils.strip(words, "_"), MAX_NAME_LENGTH) + "_" + kind;
+    List<IndexDefinition> taken = IndexDefinition.of(table);
+    return Stream.iterate(1, number -> number + 1)
+        .map(number -> number == 1 ? stem : stem + number)
+        .filter(each -> taken.stream().noneMatch(index -> index.name().equalsIgnoreCase(each)))
+        .filter(each -> !proposed.containsValue(each))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Of the index with this name, or of all if there is none. */

@@ -68,6 +68,15 @@ class WhyNotTest {
     assertThat(Tables.rows(query)).isEqualTo(answer);
   }
 
+  @Test
+  void aColumnIsCalledByItsName() {
+    sql("CREATE TABLE %s (id BIGINT, `größe` CHAR(20))", table);
+    sql("INSERT INTO %s SELECT id, string(hash(id)) FROM range(0, 8000, 1, 1)", table);
+
+    assertThat(Tables.text(profile("SELECT id FROM " + table + " WHERE `größe` = '5'")))
+        .contains("Why Not: (größe = 5", "CREATE INDEX IF NOT EXISTS `größe_bloom_filter`");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -85,6 +94,7 @@ class WhyNotTest {
       ""                                  | pairs['k'] = hash(5L)           | pairs                                | USING bloom_filter
       clustering_key = 'a'                | a * 2 + 1 = 4001                | hides a from the layout              | USING bloom_filter
       clustering_key = 'code'             | concat(code, 'it''s') = '5'     | hides code from the layout           | USING bloom_filter
+      ""                                  | a + b = 7 OR a - b = 3990       | OR across columns                    | a_b_bloom_filter2
       ""                                  | a = b                           | hides a, b                           | USING bitmap ((a = b))
       clustering_key = 'a,b'              | b = 2000                        | sorted by a first                    | USING bloom_filter (b)
       distribution_key = 'a,b', bucket_count = 4 | a = 2000                 | the query lists none for b           | USING bloom_filter (a)

@@ -113,7 +113,13 @@ public final class Terms {
 
   /** An expression as a user would write it. */
   public static String describe(Expression expression) {
-    return org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(expression, false);
+    return org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(
+        withoutPadding(expression), false);
+  }
+
+  private static Expression withoutPadding(Expression node) {
+    CharPadding padding = CharPadding.of(node);
+    return padding != null ? padding.column() : node.mapChildren(Terms::withoutPadding);
   }
 
   private Types.@Nullable NestedField field(Expression expression) {
