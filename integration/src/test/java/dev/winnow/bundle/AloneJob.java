@@ -76,6 +76,13 @@ public final class AloneJob {
         .extracting(step -> step.getString(1) + " " + step.getString(4))
         .anyMatch(step -> step.startsWith("Partition Filter day >="))
         .anyMatch(step -> step.startsWith("Why Not") && step.contains("Run: CREATE INDEX"));
+
+    // This expression has a class of ours inside one of Scala's lists.
+    job.sql(
+        "CREATE INDEX seen_idx ON winnow.db.daily USING minmax (coalesce(try_cast(trace AS TIMESTAMP), ts))");
+    job.sql("CALL winnow.system.compact('db.daily')");
+    assertThat(job.sql("CALL winnow.system.verify('db.daily')")).isEmpty();
+    assertThat(job.sql("SELECT * FROM winnow.db.daily.indexes WHERE coverage = 1")).hasSize(1);
     job.finish();
   }
 }

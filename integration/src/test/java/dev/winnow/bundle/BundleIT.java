@@ -75,6 +75,8 @@ class BundleIT {
     for (String setting :
         List.of(
             "spark.ui.enabled=false",
+            // Kryo cannot copy records, and all other tests have Java's serializer.
+            "spark.serializer=org.apache.spark.serializer.KryoSerializer",
             "spark.sql.shuffle.partitions=3",
             "spark.sql.extensions=" + extensions,
             "spark.sql.catalog.winnow=dev.winnow.spark.WinnowCatalog",

@@ -7,9 +7,11 @@ import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.spark.write.Jobs;
 import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.index.LateIndexes;
 import dev.winnow.writer.sorted.SortedRuns;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -75,8 +77,7 @@ public final class IndexJob {
     String description = spark.getLocalProperty(DESCRIPTION);
     try {
       for (int done = 0; done < files.size(); done += stepFiles) {
-        List<StoredFile> step =
-            List.copyOf(files.subList(done, Math.min(files.size(), done + stepFiles)));
+        List<StoredFile> step = files.subList(done, Math.min(files.size(), done + stepFiles));
         spark.setJobDescription(
             "Building %s of %s: files %d to %d of %d"
                 .formatted(
@@ -85,12 +86,12 @@ public final class IndexJob {
                     done + 1,
                     done + step.size(),
                     files.size()));
-        LateIndexes.commit(
-            table,
-            spark
-                .parallelize(step, step.size())
-                .flatMap(file -> Stream.ofNullable(work.build(file)).iterator())
-                .collect());
+        List<LateIndexes.Built> built = new ArrayList<>();
+        Jobs.run(
+            Jobs.oneEach(step),
+            file -> Stream.ofNullable(work.build(file.next())).toList(),
+            built::addAll);
+        LateIndexes.commit(table, built);
       }
     } finally {
       spark.setLocalProperty(DESCRIPTION, description);

@@ -24,8 +24,6 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.util.SerializableFunction;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.TaskCompletionListener;
 import org.apache.spark.util.TaskFailureListener;
 
@@ -36,16 +34,13 @@ public final class RewriteJobs implements Compaction.Engine {
 
   private static final int FILE_BYTES = 32 << 10;
 
-  private final JavaSparkContext spark =
-      JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext());
-
   private record Work(int number, RewriteInput input) implements Serializable {}
 
   private record Result(int number, List<DataFile> files) implements Serializable {}
 
   @Override
   public int cores() {
-    return spark.defaultParallelism();
+    return Jobs.context().defaultParallelism();
   }
 
   @Override
@@ -66,7 +61,7 @@ public final class RewriteJobs implements Compaction.Engine {
     Map<Integer, List<DataFile>> written = new ConcurrentSkipListMap<>();
     try {
       Jobs.run(
-          Jobs.<List<Work>>oneEach(spark, tasks),
+          Jobs.<List<Work>>oneEach(tasks),
           new Task(plan),
           results -> results.forEach(result -> written.put(result.number(), result.files())));
     } catch (Exception e) {
@@ -88,8 +83,7 @@ public final class RewriteJobs implements Compaction.Engine {
   @Override
   public List<DataFile> runShared(TableVersion table, Rewrite rewrite) {
     JavaRDD<StructVector> rows =
-        Jobs.oneEach(spark, RewriteInput.inParts(table, rewrite, cores()))
-            .flatMap(RewriteJobs::read);
+        Jobs.oneEach(RewriteInput.inParts(table, rewrite, cores())).flatMap(RewriteJobs::read);
     return new LoadJob(RewriteInput.writePlan(table), cores()).run(rows);
   }
 

@@ -17,7 +17,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.types.TypeUtil;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
@@ -36,9 +35,8 @@ public final class VerifyJob {
     if (problems.stream().anyMatch(problem -> problem.check() == Problem.Check.METADATA)) {
       return problems;
     }
-    JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
     List<FileEntry> files = LiveFiles.of(table);
-    int taskCount = Math.min(files.size(), TASKS_A_CORE * spark.defaultParallelism());
+    int taskCount = Math.min(files.size(), TASKS_A_CORE * Jobs.context().defaultParallelism());
     List<List<FileCheck>> tasks = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
       if (i < taskCount) {
@@ -46,21 +44,19 @@ public final class VerifyJob {
       }
       tasks.get(i % taskCount).add(FileCheck.of(table, files.get(i)));
     }
-    Jobs.run(Jobs.oneEach(spark, tasks), VerifyJob::check, problems::addAll);
+    Jobs.run(Jobs.oneEach(tasks), VerifyJob::check, problems::addAll);
     if (problems.stream().noneMatch(problem -> problem.check() == Problem.Check.CHECKSUM)) {
       problems.addAll(duplicateKeys(session, table));
-      problems.addAll(runs(spark, table));
+      problems.addAll(runs(table));
     }
     return problems;
   }
 
-  private static List<Problem> runs(JavaSparkContext spark, TableVersion table) {
+  private static List<Problem> runs(TableVersion table) {
     List<Problem> problems = new ArrayList<>();
     List<RunCheck> checks = RunCheck.of(table, problems);
     List<RunCheck.Result> results = new ArrayList<>();
-    if (!checks.isEmpty()) {
-      Jobs.run(Jobs.oneEach(spark, checks), task -> task.next().check(), results::add);
-    }
+    Jobs.run(Jobs.oneEach(checks), task -> task.next().check(), results::add);
     problems.addAll(RunCheck.problems(results));
     return problems;
   }

@@ -10,10 +10,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.iceberg.util.SerializationUtil;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the key checks of a commit: here if they are small, and else as a Spark job. */
@@ -43,13 +40,9 @@ public final class KeyTasks {
   }
 
   private static List<Outcome> inTasks(List<KeyCheck> checks) {
-    JavaSparkContext spark =
-        JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext());
-    // As bytes, because a session may use Kryo, which cannot copy records.
-    List<byte[]> packed = checks.stream().map(SerializationUtil::serializeToBytes).toList();
-    int tasks = Math.min(checks.size(), TASKS_A_CORE * spark.defaultParallelism());
+    int tasks = TASKS_A_CORE * Jobs.context().defaultParallelism();
     List<Result> results = new ArrayList<>();
-    Jobs.run(spark.parallelize(packed, tasks), KeyTasks::run, results::add);
+    Jobs.run(Jobs.spread(checks, tasks), KeyTasks::run, results::add);
     List<Outcome> outcomes = new ArrayList<>();
     for (Result result : results) {
       if (result.duplicate() != null) {
@@ -60,13 +53,11 @@ public final class KeyTasks {
     return outcomes;
   }
 
-  private static Result run(Iterator<byte[]> checks) {
+  private static Result run(Iterator<KeyCheck> checks) {
     Workspace workspace = new TaskWorkspace(TaskContext.get(), false);
     List<Outcome> outcomes = new ArrayList<>();
     try {
-      checks.forEachRemaining(
-          check ->
-              outcomes.add(SerializationUtil.<KeyCheck>deserializeFromBytes(check).run(workspace)));
+      checks.forEachRemaining(check -> outcomes.add(check.run(workspace)));
       return new Result(outcomes, null);
     } catch (DuplicateKeyException e) {
       return new Result(List.of(), e);

@@ -10,8 +10,6 @@ import dev.winnow.writer.cut.KeySample;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.iceberg.DataFile;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
@@ -70,15 +68,8 @@ public final class LoadJob {
   }
 
   private List<DataFile> run(JavaRDD<StructVector> batches, boolean isDirect) {
-    Queue<DataFile> files = new ConcurrentLinkedQueue<>();
     try {
-      Jobs.run(
-          isDirect ? batches : distribute(batches), new WriteTask(plan, isDirect), files::addAll);
-      return List.copyOf(files);
-    } catch (Exception e) {
-      // Spark throws checked exceptions that Java cannot see.
-      plan.deleteFilesAfter(e, List.copyOf(files));
-      throw e;
+      return new WriteTask(plan, isDirect).runOn(isDirect ? batches : distribute(batches));
     } finally {
       shuffles.forEach(BlockShuffle::close);
     }

@@ -15,10 +15,7 @@ import dev.winnow.writer.history.ScanUse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.iceberg.util.SerializableFunction;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -63,16 +60,9 @@ public final class RowDeletion {
     if (plan.estimates().isCheap()) {
       return List.of(search.apply(plan.wholeSplit()));
     }
-    JavaSparkContext spark =
-        JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext());
-    List<Split> splits = plan.splits(spark.defaultParallelism());
+    List<Split> splits = plan.splits(Jobs.context().defaultParallelism());
     List<Map<String, RoaringBitmap>> matches = new ArrayList<>();
-    // The splits go in the closure, which is never serialised with Kryo.
-    List<Integer> numbers = IntStream.range(0, splits.size()).boxed().toList();
-    Jobs.run(
-        spark.parallelize(numbers, numbers.size()),
-        number -> search.apply(splits.get(number.next())),
-        matches::add);
+    Jobs.run(Jobs.oneEach(splits), split -> search.apply(split.next()), matches::add);
     return matches;
   }
 }

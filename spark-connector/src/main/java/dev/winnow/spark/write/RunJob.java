@@ -2,19 +2,14 @@ package dev.winnow.spark.write;
 
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.spark.catalyst.write.BlockShuffle;
-import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.cut.KeyRanges;
 import dev.winnow.writer.sorted.RunEngine;
 import dev.winnow.writer.sorted.RunInput;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.SparkSession;
 
 /** Builds a run of a sorted index as Spark jobs: a sample of its keys, then a shuffle by range. */
 public final class RunJob implements RunEngine {
@@ -41,7 +36,9 @@ public final class RunJob implements RunEngine {
     }
     List<RunInput.Survey> surveys = new ArrayList<>();
     Jobs.run(
-        inTasks(files, TASKS_A_CORE * spark().defaultParallelism()), input::survey, surveys::add);
+        Jobs.spread(files, TASKS_A_CORE * Jobs.context().defaultParallelism()),
+        input::survey,
+        surveys::add);
     return surveys;
   }
 
@@ -51,40 +48,20 @@ public final class RunJob implements RunEngine {
     int tasks =
         (int)
             Math.max(
-                Math.min(spark().defaultParallelism(), bytes / MIN_RANGE_BYTES),
+                Math.min(Jobs.context().defaultParallelism(), bytes / MIN_RANGE_BYTES),
                 bytes / MAX_RANGE_BYTES + 1);
-    JavaRDD<StructVector> entries = inTasks(files, tasks).flatMap(input::entries);
+    JavaRDD<StructVector> entries = Jobs.spread(files, tasks).flatMap(input::entries);
     if (tasks == 1) {
-      return write(input.plan(), entries);
+      return new WriteTask(input.plan(), false).runOn(entries);
     }
     KeyRanges ranges =
         new KeyRanges(
             input.plan().keys(), surveys.stream().map(RunInput.Survey::sample).toList(), tasks);
     BlockShuffle shuffle = new BlockShuffle(entries, ranges::split, ranges.count());
     try {
-      return write(input.plan(), shuffle.readEach());
+      return new WriteTask(input.plan(), false).runOn(shuffle.readEach());
     } finally {
       shuffle.close();
     }
-  }
-
-  private static List<DataFile> write(WritePlan plan, JavaRDD<StructVector> entries) {
-    Queue<DataFile> files = new ConcurrentLinkedQueue<>();
-    try {
-      Jobs.run(entries, new WriteTask(plan, false), files::addAll);
-      return List.copyOf(files);
-    } catch (Exception e) {
-      // Spark throws checked exceptions that Java cannot see.
-      plan.deleteFilesAfter(e, List.copyOf(files));
-      throw e;
-    }
-  }
-
-  private static JavaRDD<Integer> inTasks(List<Integer> files, int tasks) {
-    return spark().parallelize(files, Math.min(files.size(), tasks));
-  }
-
-  private static JavaSparkContext spark() {
-    return JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext());
   }
 }

@@ -5,11 +5,14 @@ import dev.winnow.writer.TableWriter;
 import dev.winnow.writer.WritePlan;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.util.SerializableFunction;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.executor.CommitDeniedException;
 import org.apache.spark.util.TaskFailureListener;
 
@@ -18,6 +21,19 @@ import org.apache.spark.util.TaskFailureListener;
  */
 record WriteTask(WritePlan plan, boolean runsQuery)
     implements SerializableFunction<Iterator<StructVector>, List<DataFile>> {
+  /** Runs a task for each partition, and returns all files or deletes them and throws. */
+  List<DataFile> runOn(JavaRDD<StructVector> batches) {
+    Queue<DataFile> files = new ConcurrentLinkedQueue<>();
+    try {
+      Jobs.run(batches, this, files::addAll);
+      return List.copyOf(files);
+    } catch (Exception e) {
+      // Spark throws checked exceptions that Java cannot see.
+      plan.deleteFilesAfter(e, List.copyOf(files));
+      throw e;
+    }
+  }
+
   @Override
   public List<DataFile> apply(Iterator<StructVector> batches) {
     TaskContext task = TaskContext.get();
