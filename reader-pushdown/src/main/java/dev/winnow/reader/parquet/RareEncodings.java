@@ -9,7 +9,6 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ValuesType;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.column.values.ValuesWriter;
-import org.apache.parquet.column.values.plain.BooleanPlainValuesWriter;
 import org.apache.parquet.column.values.plain.FixedLenByteArrayPlainValuesWriter;
 import org.apache.parquet.column.values.plain.PlainValuesWriter;
 import org.apache.parquet.format.Encoding;
@@ -30,6 +29,9 @@ final class RareEncodings {
         element.getType() == org.apache.parquet.format.Type.BYTE_ARRAY
             ? PrimitiveTypeName.BINARY
             : PrimitiveTypeName.valueOf(element.getType().name());
+    if (encoding == Encoding.RLE && type == PrimitiveTypeName.BOOLEAN) {
+      return booleans(values, count);
+    }
     ValuesReader reader = readerOf(element, type, encoding);
     ByteBuffer encoded =
         ByteBuffer.wrap(values.bytes(), values.start(), values.end() - values.start());
@@ -37,7 +39,6 @@ final class RareEncodings {
     try (ValuesWriter writer = writerOf(type, element.getType_length())) {
       for (int i = 0; i < count; i++) {
         switch (type) {
-          case BOOLEAN -> writer.writeBoolean(reader.readBoolean());
           case INT32 -> writer.writeInteger(reader.readInteger());
           case INT64 -> writer.writeLong(reader.readLong());
           case FLOAT -> writer.writeFloat(reader.readFloat());
@@ -50,6 +51,20 @@ final class RareEncodings {
       plain.write(new byte[PageBody.SLACK]);
       return new PageBody(plain.toByteArray(), 0, plain.size() - PageBody.SLACK);
     }
+  }
+
+  /** parquet-java would set aside room for whatever length a run claims. */
+  private static PageBody booleans(PageBody values, int count) {
+    HybridDecoder runs = new HybridDecoder();
+    runs.reset(values.bytes(), values.start() + Integer.BYTES, values.end(), 1);
+    runs.requireAtLeast(count);
+    int[] flags = new int[count];
+    runs.decode(0, count, flags, 0);
+    byte[] bits = new byte[(count + 7) / Byte.SIZE + PageBody.SLACK];
+    for (int i = 0; i < count; i++) {
+      bits[i >>> 3] |= (byte) (flags[i] << (i & 7));
+    }
+    return new PageBody(bits, 0, bits.length - PageBody.SLACK);
   }
 
   private static ValuesReader readerOf(
@@ -72,7 +87,6 @@ final class RareEncodings {
   private static ValuesWriter writerOf(PrimitiveTypeName type, int length) {
     HeapByteBufferAllocator heap = HeapByteBufferAllocator.getInstance();
     return switch (type) {
-      case BOOLEAN -> new BooleanPlainValuesWriter();
       case FIXED_LEN_BYTE_ARRAY ->
           new FixedLenByteArrayPlainValuesWriter(length, SLAB_BYTES, SLAB_BYTES, heap);
       default -> new PlainValuesWriter(SLAB_BYTES, SLAB_BYTES, heap);
