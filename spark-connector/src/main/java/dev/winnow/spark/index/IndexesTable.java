@@ -11,13 +11,12 @@ import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.sorted.Coverage;
 import dev.winnow.reader.sorted.LiveRun;
 import dev.winnow.spark.metadata.MetadataTable;
+import dev.winnow.spark.metadata.Rows;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 
 /** A row for each declared index: what it is, its size, and how much of the table it covers. */
 public final class IndexesTable implements MetadataTable.Kind {
@@ -70,17 +69,15 @@ public final class IndexesTable implements MetadataTable.Kind {
       coveredRows += run.rows() - run.files().stream().mapToLong(FileEntry::deletedRows).sum();
     }
     IndexRequest spelled = IndexRequest.of(definition, version.schema());
-    return new GenericInternalRow(
-        new Object[] {
-          UTF8String.fromString(spelled.name()),
-          UTF8String.fromString(spelled.kind()),
-          UTF8String.fromString(spelled.termsText()),
-          UTF8String.fromString(spelled.optionsText()),
-          bytes,
-          files,
-          coveredRows,
-          allRows == 0 ? 1.0 : (double) coveredRows / allRows,
-          UTF8String.fromString(String.join(", ", spelled.include()))
-        });
+    return Rows.row(
+        spelled.name(),
+        spelled.kind(),
+        spelled.termsText(),
+        spelled.optionsText(),
+        bytes,
+        files,
+        coveredRows,
+        allRows == 0 ? 1.0 : (double) coveredRows / allRows,
+        String.join(", ", spelled.include()));
   }
 }

@@ -21,13 +21,11 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VarcharType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** One row for each data file of a snapshot. */
@@ -56,19 +54,15 @@ final class FilesTable implements MetadataTable.Kind {
       PartitionSpec spec = Objects.requireNonNull(specs.get(file.specId()));
       ColumnMetrics.Column bounds = entry.metrics().of(key.isEmpty() ? -1 : key.get(0).fieldId());
       rows.add(
-          new GenericInternalRow(
-              new Object[] {
-                UTF8String.fromString(file.location()),
-                spec.isPartitioned()
-                    ? UTF8String.fromString(partition(spec, file.partition()))
-                    : null,
-                name == null ? null : name.layoutId(),
-                name != null && isBucketed ? name.bucket() : null,
-                file.recordCount(),
-                file.fileSizeInBytes(),
-                bound(key, bounds.lower(), segment),
-                bound(key, bounds.upper(), segment)
-              }));
+          Rows.row(
+              file.location(),
+              spec.isPartitioned() ? partition(spec, file.partition()) : null,
+              name == null ? null : name.layoutId(),
+              name != null && isBucketed ? name.bucket() : null,
+              file.recordCount(),
+              file.fileSizeInBytes(),
+              bound(key, bounds.lower(), segment),
+              bound(key, bounds.upper(), segment)));
     }
     return rows;
   }

@@ -10,7 +10,6 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Snapshot;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.StructType;
@@ -38,18 +37,16 @@ final class SnapshotsTable implements MetadataTable.Kind {
 
   private static InternalRow row(TableVersion table, Snapshot snapshot) {
     Map<String, String> summary = new TreeMap<>(snapshot.summary());
-    return new GenericInternalRow(
-        new Object[] {
-          snapshot.snapshotId(),
-          TimeUnit.MILLISECONDS.toMicros(snapshot.timestampMillis()),
-          snapshot.parentId(),
-          UTF8String.fromString(snapshot.operation()),
-          snapshot.equals(table.snapshot()),
-          new ArrayBasedMapData(strings(summary.keySet()), strings(summary.values())),
-          count(summary.get(RowCounts.INSERTED)),
-          count(summary.get(RowCounts.REPLACED)),
-          count(summary.get(RowCounts.DELETED))
-        });
+    return Rows.row(
+        snapshot.snapshotId(),
+        TimeUnit.MILLISECONDS.toMicros(snapshot.timestampMillis()),
+        snapshot.parentId(),
+        snapshot.operation(),
+        snapshot.equals(table.snapshot()),
+        new ArrayBasedMapData(strings(summary.keySet()), strings(summary.values())),
+        count(summary.get(RowCounts.INSERTED)),
+        count(summary.get(RowCounts.REPLACED)),
+        count(summary.get(RowCounts.DELETED)));
   }
 
   /** Another engine's commit has no such counts. */

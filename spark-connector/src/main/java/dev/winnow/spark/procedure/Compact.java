@@ -7,6 +7,7 @@ import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.catalyst.write.RowCondition;
 import dev.winnow.spark.ddl.Property;
 import dev.winnow.spark.ddl.TableDeclaration;
+import dev.winnow.spark.metadata.Rows;
 import dev.winnow.spark.upkeep.ForeignValues;
 import dev.winnow.spark.upkeep.RewriteJobs;
 import dev.winnow.spark.write.RunJob;
@@ -16,43 +17,21 @@ import dev.winnow.writer.sorted.SortedRuns;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /** Merges small and overlapping files, applies deletes, and moves files to the current layout. */
 final class Compact extends SimpleProcedure {
-  private final TableCatalog catalog;
-
   Compact(TableCatalog catalog) {
-    this.catalog = catalog;
-  }
-
-  @Override
-  public String name() {
-    return "compact";
-  }
-
-  @Override
-  public String description() {
-    return "Merges small and overlapping files, applies deletes, and moves files to the current layout";
-  }
-
-  @Override
-  public ProcedureParameter[] parameters() {
-    return new ProcedureParameter[] {
-      ProcedureParameter.in("table", DataTypes.StringType).build(),
-      ProcedureParameter.in("where", DataTypes.StringType).defaultValue("NULL").build(),
-      ProcedureParameter.in("target_file_size", DataTypes.StringType).defaultValue("NULL").build()
-    };
-  }
-
-  @Override
-  protected StructType output() {
-    return StructType.fromDDL(
-        "files_removed INT, files_added INT, bytes_written BIGINT, deleted_rows_dropped BIGINT, commits INT, files_skipped INT");
+    super(
+        catalog,
+        "compact",
+        "Merges small and overlapping files, applies deletes, and moves files to the current layout",
+        "files_removed INT, files_added INT, bytes_written BIGINT, deleted_rows_dropped BIGINT, commits INT, files_skipped INT",
+        TABLE,
+        optional("where", DataTypes.StringType, "NULL"),
+        optional("target_file_size", DataTypes.StringType, "NULL"));
   }
 
   @Override
@@ -72,15 +51,13 @@ final class Compact extends SimpleProcedure {
             .compact(where, settings);
     SortedRuns.merge(table.stored(), RunJob.ENGINE, MergePolicy.THOROUGH, file -> true);
     return List.of(
-        new GenericInternalRow(
-            new Object[] {
-              done.removedFiles(),
-              done.addedFiles(),
-              done.writtenBytes(),
-              done.droppedRows(),
-              done.commits(),
-              done.skippedFiles()
-            }));
+        Rows.row(
+            done.removedFiles(),
+            done.addedFiles(),
+            done.writtenBytes(),
+            done.droppedRows(),
+            done.commits(),
+            done.skippedFiles()));
   }
 
   private static long targetFileSize(TableVersion version, String text) {

@@ -3,50 +3,24 @@ package dev.winnow.spark.procedure;
 import dev.winnow.spark.advice.Recommendation;
 import dev.winnow.spark.advice.Recommender;
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.metadata.Rows;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /** Proposes a layout and indexes for a table's queries, as statements to run in order. */
 final class RecommendDdl extends SimpleProcedure {
-  private final TableCatalog catalog;
-
   RecommendDdl(TableCatalog catalog) {
-    this.catalog = catalog;
-  }
-
-  @Override
-  public String name() {
-    return "recommend_ddl";
-  }
-
-  @Override
-  public String description() {
-    return "Proposes keys and indexes for the given queries, or for those in the table's history";
-  }
-
-  @Override
-  public ProcedureParameter[] parameters() {
-    return new ProcedureParameter[] {
-      ProcedureParameter.in("table", DataTypes.StringType).build(),
-      ProcedureParameter.in("queries", DataTypes.createArrayType(DataTypes.StringType))
-          .defaultValue("NULL")
-          .build()
-    };
-  }
-
-  @Override
-  protected StructType output() {
-    return StructType.fromDDL(
-        "statement STRING, reason STRING, rows_before BIGINT, rows_after BIGINT");
+    super(
+        catalog,
+        "recommend_ddl",
+        "Proposes keys and indexes for the given queries, or for those in the table's history",
+        "statement STRING, reason STRING, rows_before BIGINT, rows_after BIGINT",
+        TABLE,
+        optional("queries", DataTypes.createArrayType(DataTypes.StringType), "NULL"));
   }
 
   @Override
@@ -65,12 +39,6 @@ final class RecommendDdl extends SimpleProcedure {
   }
 
   private static InternalRow row(Recommendation each) {
-    return new GenericInternalRow(
-        new @Nullable Object[] {
-          UTF8String.fromString(each.statement()),
-          UTF8String.fromString(each.reason()),
-          each.rowsBefore(),
-          each.rowsAfter()
-        });
+    return Rows.row(each.statement(), each.reason(), each.rowsBefore(), each.rowsAfter());
   }
 }

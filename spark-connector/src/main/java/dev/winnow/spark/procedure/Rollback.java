@@ -1,46 +1,25 @@
 package dev.winnow.spark.procedure;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.metadata.Rows;
 import java.util.List;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 
 /** Makes another snapshot current. The columns stay as they are, and no snapshot is lost. */
 final class Rollback extends SimpleProcedure {
-  private final TableCatalog catalog;
-
   Rollback(TableCatalog catalog) {
-    this.catalog = catalog;
-  }
-
-  @Override
-  public String name() {
-    return "rollback";
-  }
-
-  @Override
-  public String description() {
-    return "Makes an earlier snapshot current";
-  }
-
-  @Override
-  public ProcedureParameter[] parameters() {
-    return new ProcedureParameter[] {
-      ProcedureParameter.in("table", DataTypes.StringType).build(),
-      ProcedureParameter.in("snapshot_id", DataTypes.LongType).build()
-    };
-  }
-
-  @Override
-  protected StructType output() {
-    return StructType.fromDDL("previous_snapshot_id BIGINT, current_snapshot_id BIGINT");
+    super(
+        catalog,
+        "rollback",
+        "Makes an earlier snapshot current",
+        "previous_snapshot_id BIGINT, current_snapshot_id BIGINT",
+        TABLE,
+        required("snapshot_id", DataTypes.LongType));
   }
 
   @Override
@@ -51,7 +30,7 @@ final class Rollback extends SimpleProcedure {
           "snapshot_id: give one of those in " + table.name() + ".snapshots");
     }
     long target = arguments.getLong(1);
-    InternalRow result = new GenericInternalRow(new Object[] {null, target});
+    InternalRow result = Rows.row(null, target);
     table
         .stored()
         .update(

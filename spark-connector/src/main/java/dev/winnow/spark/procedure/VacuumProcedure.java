@@ -1,6 +1,7 @@
 package dev.winnow.spark.procedure;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.metadata.Rows;
 import dev.winnow.writer.vacuum.Garbage;
 import dev.winnow.writer.vacuum.Vacuum;
 import java.time.Instant;
@@ -9,44 +10,21 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 
 /** Expires snapshots, and removes the files that nothing refers to. One row for each file. */
 final class VacuumProcedure extends SimpleProcedure {
-  private final TableCatalog catalog;
-
   VacuumProcedure(TableCatalog catalog) {
-    this.catalog = catalog;
-  }
-
-  @Override
-  public String name() {
-    return "vacuum";
-  }
-
-  @Override
-  public String description() {
-    return "Expires snapshots and removes files that nothing refers to";
-  }
-
-  @Override
-  public ProcedureParameter[] parameters() {
-    return new ProcedureParameter[] {
-      ProcedureParameter.in("table", DataTypes.StringType).build(),
-      ProcedureParameter.in("older_than", DataTypes.TimestampType).defaultValue("NULL").build(),
-      ProcedureParameter.in("retain_last", DataTypes.IntegerType).defaultValue("1").build(),
-      ProcedureParameter.in("dry_run", DataTypes.BooleanType).defaultValue("false").build()
-    };
-  }
-
-  @Override
-  protected StructType output() {
-    return StructType.fromDDL("file_path STRING, kind STRING, snapshot_id BIGINT");
+    super(
+        catalog,
+        "vacuum",
+        "Expires snapshots and removes files that nothing refers to",
+        "file_path STRING, kind STRING, snapshot_id BIGINT",
+        TABLE,
+        optional("older_than", DataTypes.TimestampType, "NULL"),
+        optional("retain_last", DataTypes.IntegerType, "1"),
+        optional("dry_run", DataTypes.BooleanType, "false"));
   }
 
   @Override
@@ -71,11 +49,7 @@ final class VacuumProcedure extends SimpleProcedure {
   }
 
   private static InternalRow row(Garbage file) {
-    return new GenericInternalRow(
-        new Object[] {
-          UTF8String.fromString(file.location()),
-          UTF8String.fromString(file.kind().name().toLowerCase(Locale.ROOT)),
-          file.snapshotId()
-        });
+    return Rows.row(
+        file.location(), file.kind().name().toLowerCase(Locale.ROOT), file.snapshotId());
   }
 }

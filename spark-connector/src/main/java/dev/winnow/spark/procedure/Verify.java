@@ -2,6 +2,7 @@ package dev.winnow.spark.procedure;
 
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.metadata.Rows;
 import dev.winnow.spark.upkeep.ForeignValues;
 import dev.winnow.spark.upkeep.VerifyJob;
 import dev.winnow.writer.verify.Problem;
@@ -12,42 +13,20 @@ import java.util.Locale;
 import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 
 /** Checks a table's files, and returns one row for each problem. */
 final class Verify extends SimpleProcedure {
   private static final Set<Problem.Check> UNREADABLE =
       Set.of(Problem.Check.METADATA, Problem.Check.CHECKSUM);
 
-  private final TableCatalog catalog;
-
   Verify(TableCatalog catalog) {
-    this.catalog = catalog;
-  }
-
-  @Override
-  public String name() {
-    return "verify";
-  }
-
-  @Override
-  public String description() {
-    return "Checks checksums, order, buckets, key uniqueness and indexes";
-  }
-
-  @Override
-  public ProcedureParameter[] parameters() {
-    return new ProcedureParameter[] {ProcedureParameter.in("table", DataTypes.StringType).build()};
-  }
-
-  @Override
-  protected StructType output() {
-    return StructType.fromDDL("file_path STRING, kind STRING, problem STRING");
+    super(
+        catalog,
+        "verify",
+        "Checks checksums, order, buckets, key uniqueness and indexes",
+        "file_path STRING, kind STRING, problem STRING",
+        TABLE);
   }
 
   @Override
@@ -66,11 +45,7 @@ final class Verify extends SimpleProcedure {
   }
 
   private static InternalRow row(Problem problem) {
-    return new GenericInternalRow(
-        new Object[] {
-          UTF8String.fromString(problem.location()),
-          UTF8String.fromString(problem.check().name().toLowerCase(Locale.ROOT)),
-          UTF8String.fromString(problem.detail())
-        });
+    return Rows.row(
+        problem.location(), problem.check().name().toLowerCase(Locale.ROOT), problem.detail());
   }
 }

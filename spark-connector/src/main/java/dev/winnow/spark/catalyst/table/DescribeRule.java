@@ -5,13 +5,12 @@ import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.ddl.CreateStatement;
 import dev.winnow.spark.ddl.GeneratedColumns;
 import dev.winnow.spark.ddl.PropertyText;
+import dev.winnow.spark.metadata.Rows;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.plans.logical.DescribeRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -19,7 +18,6 @@ import org.apache.spark.sql.catalyst.plans.logical.ShowCreateTable;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.execution.datasources.v2.DescribeTableExec;
-import org.apache.spark.unsafe.types.UTF8String;
 import scala.Option;
 
 /** Answers SHOW CREATE TABLE for a Winnow table, and adds its layout to DESCRIBE EXTENDED. */
@@ -34,7 +32,8 @@ public final class DescribeRule extends Rule<LogicalPlan> {
               ? table.stored().location()
               : null;
       return answer(
-          plan, List.of(row(CreateStatement.of(table.readVersion()).text(table.name(), location))));
+          plan,
+          List.of(Rows.row(CreateStatement.of(table.readVersion()).text(table.name(), location))));
     }
     if (plan instanceof DescribeRelation describe
         && describe.isExtended()
@@ -44,18 +43,18 @@ public final class DescribeRule extends Rule<LogicalPlan> {
       List<InternalRow> rows =
           new ArrayList<>(
               List.of(new DescribeTableExec(plan.output(), table, true).executeCollect()));
-      rows.add(row("", "", ""));
-      rows.add(row("# Layout", "", ""));
+      rows.add(Rows.row("", "", ""));
+      rows.add(Rows.row("# Layout", "", ""));
       PropertyText.known(table.readVersion())
-          .forEach((property, value) -> rows.add(row(property.toString(), value, "")));
+          .forEach((property, value) -> rows.add(Rows.row(property.toString(), value, "")));
       Map<String, String> generated = GeneratedColumns.expressions(table.readVersion());
       if (!generated.isEmpty()) {
-        rows.add(row("", "", ""));
-        rows.add(row("# Generated Columns", "", ""));
+        rows.add(Rows.row("", "", ""));
+        rows.add(Rows.row("# Generated Columns", "", ""));
         generated.forEach(
-            (name, sql) -> rows.add(row(name, "GENERATED ALWAYS AS (" + sql + ")", "")));
+            (name, sql) -> rows.add(Rows.row(name, "GENERATED ALWAYS AS (" + sql + ")", "")));
         GeneratedColumns.settings(table.readVersion())
-            .forEach((name, value) -> rows.add(row(name, value, "")));
+            .forEach((name, value) -> rows.add(Rows.row(name, value, "")));
       }
       return answer(plan, rows);
     }
@@ -64,9 +63,5 @@ public final class DescribeRule extends Rule<LogicalPlan> {
 
   private static LogicalPlan answer(LogicalPlan command, List<InternalRow> rows) {
     return new LocalRelation(command.output(), Seqs.of(rows), false, Option.empty());
-  }
-
-  private static InternalRow row(String... cells) {
-    return new GenericInternalRow(Arrays.stream(cells).map(UTF8String::fromString).toArray());
   }
 }
