@@ -2,11 +2,14 @@ package dev.winnow.spark.catalyst;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 
-/** Names the columns of a plan. */
+/** Names the columns of a plan, and looks through such names. */
 public final class Aliases {
   private Aliases() {}
 
@@ -18,5 +21,17 @@ public final class Aliases {
         Seqs.of(List.of()),
         Option.empty(),
         Seqs.of(List.of()));
+  }
+
+  /** An expression over a projection's columns, in terms of that projection's input. */
+  public static Expression inline(Expression expression, Seq<NamedExpression> columns) {
+    if (expression instanceof Attribute attribute) {
+      for (NamedExpression column : CollectionConverters.asJava(columns)) {
+        if (column instanceof Alias alias && alias.exprId().equals(attribute.exprId())) {
+          return alias.child();
+        }
+      }
+    }
+    return expression.mapChildren(child -> inline(child, columns));
   }
 }

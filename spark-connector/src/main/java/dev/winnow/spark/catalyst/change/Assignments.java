@@ -3,6 +3,7 @@ package dev.winnow.spark.catalyst.change;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.catalyst.generated.Formula;
@@ -137,8 +138,7 @@ final class Assignments {
               new GetArrayItem(given, Expressions.number(0), false));
       columns.set(
           at,
-          Expressions.named(
-              new If(addsRow, value, new Literal(null, value.dataType())), given.name()));
+          Aliases.of(new If(addsRow, value, new Literal(null, value.dataType())), given.name()));
     }
     return formulas.isEmpty() ? rows : new Project(Seqs.of(columns), rows);
   }

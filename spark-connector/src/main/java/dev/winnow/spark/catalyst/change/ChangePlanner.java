@@ -3,11 +3,11 @@ package dev.winnow.spark.catalyst.change;
 import static dev.winnow.spark.catalyst.change.Expressions.any;
 import static dev.winnow.spark.catalyst.change.Expressions.extended;
 import static dev.winnow.spark.catalyst.change.Expressions.firstOf;
-import static dev.winnow.spark.catalyst.change.Expressions.named;
 import static dev.winnow.spark.catalyst.change.Expressions.number;
 
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
+import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.change.Action;
 import java.util.ArrayList;
@@ -70,9 +70,9 @@ final class ChangePlanner {
    * The source is on the left. The last column on the right marks rows that matter without a match.
    */
   private LogicalPlan merged(LogicalPlan source) {
-    Alias hasSource = named(Literal.TrueLiteral(), "has_source");
+    Alias hasSource = Aliases.of(Literal.TrueLiteral(), "has_source");
     Alias mattersAlone =
-        named(
+        Aliases.of(
             any(statement.clauses(Clause.Match.TARGET_ONLY).stream().map(Clause::condition)),
             "matters_alone");
     Join join =
@@ -94,7 +94,7 @@ final class ChangePlanner {
             };
     List<Clause> clauses = statement.clauses();
     Alias chosen =
-        named(
+        Aliases.of(
             firstOf(
                 IntStream.range(0, clauses.size())
                     .mapToObj(
@@ -157,8 +157,8 @@ final class ChangePlanner {
 
   private LogicalPlan rows(List<Expression> values, Expression action, LogicalPlan input) {
     List<NamedExpression> columns = new ArrayList<>();
-    values.forEach(value -> columns.add(named(value, "value" + columns.size())));
-    Alias code = named(action, "action");
+    values.forEach(value -> columns.add(Aliases.of(value, "value" + columns.size())));
+    Alias code = Aliases.of(action, "action");
     columns.add(code);
     columns.add(address);
     Project rows = new Project(Seqs.of(columns), input);

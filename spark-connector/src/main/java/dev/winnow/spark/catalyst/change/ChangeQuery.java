@@ -3,6 +3,7 @@ package dev.winnow.spark.catalyst.change;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.write.InputQuery;
 import dev.winnow.spark.change.Action;
 import dev.winnow.spark.change.ChangeRows;
@@ -27,7 +28,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -56,14 +56,7 @@ final class ChangeQuery implements ChangeRows {
     while (plan instanceof Project project) {
       plan = project.child();
     }
-    return statement.source() == null ? scanOf(plan) : null;
-  }
-
-  static @Nullable WinnowScan scanOf(LogicalPlan node) {
-    return node instanceof DataSourceV2ScanRelation relation
-            && relation.scan() instanceof WinnowScan scan
-        ? scan
-        : null;
+    return statement.source() == null ? Relations.scanOf(plan) : null;
   }
 
   @Override
@@ -105,7 +98,7 @@ final class ChangeQuery implements ChangeRows {
                         .collectWithSubqueries(
                             PartialFunction.<LogicalPlan, LogicalPlan>fromFunction(node -> node)))
                     .stream())
-        .flatMap(node -> Stream.ofNullable(scanOf(node)))
+        .flatMap(node -> Stream.ofNullable(Relations.scanOf(node)))
         .toList();
   }
 
@@ -119,13 +112,7 @@ final class ChangeQuery implements ChangeRows {
                     node ->
                         node instanceof DataSourceV2Relation relation
                                 && relation.table() instanceof Target target
-                            ? relation.copy(
-                                new Target(target.name(), later),
-                                relation.output(),
-                                relation.catalog(),
-                                relation.identifier(),
-                                relation.options(),
-                                relation.timeTravelSpec())
+                            ? Relations.withTable(relation, new Target(target.name(), later))
                             : node));
     Seq<Attribute> output = moved.output();
     Expression isNew =

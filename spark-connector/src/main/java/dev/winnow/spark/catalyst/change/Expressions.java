@@ -2,13 +2,10 @@ package dev.winnow.spark.catalyst.change;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
-import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
-import dev.winnow.spark.catalyst.filter.FilterTranslator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -25,10 +22,6 @@ import scala.Tuple2;
 final class Expressions {
   private Expressions() {}
 
-  static Alias named(Expression value, String name) {
-    return Aliases.of(value, name);
-  }
-
   static Expression all(Stream<Expression> tests) {
     return tests.reduce(And::new).orElse(Literal.TrueLiteral());
   }
@@ -44,10 +37,6 @@ final class Expressions {
   /** The value of the first branch whose test is true, or else null. */
   static Expression firstOf(List<Tuple2<Expression, Expression>> branches) {
     return new CaseWhen(Seqs.of(branches), Option.empty());
-  }
-
-  static Stream<Expression> conjuncts(Expression test) {
-    return test instanceof And ? FilterTranslator.operands(test).stream() : Stream.of(test);
   }
 
   /** The plan's columns, and one more. */

@@ -1,12 +1,12 @@
 package dev.winnow.spark.catalyst.change;
 
 import static dev.winnow.spark.catalyst.change.Expressions.all;
-import static dev.winnow.spark.catalyst.change.Expressions.conjuncts;
-import static dev.winnow.spark.catalyst.change.Expressions.named;
 import static java.util.Objects.requireNonNull;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.filter.FilterTranslator;
 import dev.winnow.spark.catalyst.write.InputQuery;
 import dev.winnow.spark.write.Jobs;
 import java.io.Serializable;
@@ -71,14 +71,14 @@ final class MergeSource implements AutoCloseable {
       used = used.$plus$plus(node.references());
     }
     join = (Join) node;
-    conjuncts(join.condition().get()).forEach(this::addKey);
+    FilterTranslator.conjuncts(join.condition().get()).forEach(this::addKey);
     // The tests of the source alone may be there to keep rows from a key that fails on them.
     Expression canMatch = testsOf(join.left());
     List<NamedExpression> columns = new ArrayList<>();
     keys.forEach(
         key ->
             columns.add(
-                named(
+                Aliases.of(
                     new If(canMatch, key.source(), new Literal(null, key.source().dataType())),
                     "key")));
     asJava(join.left().output()).stream().filter(used::contains).forEach(columns::add);
@@ -99,7 +99,9 @@ final class MergeSource implements AutoCloseable {
   }
 
   private Expression testsOf(LogicalPlan side) {
-    return all(conjuncts(join.condition().get()).filter(test -> readsOnly(test, side)));
+    return all(
+        FilterTranslator.conjuncts(join.condition().get()).stream()
+            .filter(test -> readsOnly(test, side)));
   }
 
   private static boolean readsOnly(Expression expression, LogicalPlan side) {

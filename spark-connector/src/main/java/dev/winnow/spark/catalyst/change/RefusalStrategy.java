@@ -1,5 +1,6 @@
 package dev.winnow.spark.catalyst.change;
 
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.Seqs;
 import java.util.List;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -21,7 +22,7 @@ public final class RefusalStrategy extends SparkStrategy {
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
     boolean needsRule = plan instanceof UpdateTable || plan instanceof MergeIntoTable;
-    if (needsRule && plan.children().head().exists(node -> ChangeQuery.scanOf(node) != null)) {
+    if (needsRule && plan.children().head().exists(node -> Relations.scanOf(node) != null)) {
       throw new UnsupportedOperationException(
           "UPDATE and MERGE need spark.sql.extensions=dev.winnow.spark.WinnowExtensions, and the name or path of the Winnow table itself, not of a query on it");
     }

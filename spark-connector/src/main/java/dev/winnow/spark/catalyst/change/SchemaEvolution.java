@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalyst.change;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.Seqs;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,13 +26,7 @@ final class SchemaEvolution {
     WinnowTable table =
         ((WinnowTable) target.table())
             .withMergedSchema(MergeIntoTable.sourceSchemaForSchemaEvolution(merge));
-    DataSourceV2Relation evolved =
-        DataSourceV2Relation.create(
-            table,
-            target.catalog(),
-            target.identifier(),
-            target.options(),
-            target.timeTravelSpec());
+    DataSourceV2Relation evolved = Relations.withColumnsOf(target, table);
     List<Tuple2<Attribute, Attribute>> moves = new ArrayList<>();
     for (int i = 0; i < target.table().columns().length; i++) {
       moves.add(new Tuple2<>(target.output().apply(i), evolved.output().apply(i)));

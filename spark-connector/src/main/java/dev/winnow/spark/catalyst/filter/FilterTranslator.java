@@ -92,6 +92,11 @@ public final class FilterTranslator {
     return isAnd == wanted.truth() ? Filter.and(parts) : Filter.or(parts);
   }
 
+  /** The parts that AND joins, in order; any other predicate is its own only part. */
+  public static List<Expression> conjuncts(Expression predicate) {
+    return predicate instanceof And ? operands(predicate) : List.of(predicate);
+  }
+
   /** The operands of a chain of one operator, in order. A chain may be too deep for recursion. */
   public static List<Expression> operands(Expression chain) {
     List<Expression> operands = new ArrayList<>();

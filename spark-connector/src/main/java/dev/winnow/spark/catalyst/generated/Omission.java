@@ -4,6 +4,7 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.spark.catalog.WinnowTable;
 import dev.winnow.spark.catalyst.Aliases;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.Seqs;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,12 +58,7 @@ final class Omission {
 
   /** The table that takes the completed query. */
   DataSourceV2Relation table() {
-    return DataSourceV2Relation.create(
-        table.omitting(omitted),
-        target.catalog(),
-        target.identifier(),
-        target.options(),
-        target.timeTravelSpec());
+    return Relations.withColumnsOf(target, table.omitting(omitted));
   }
 
   LogicalPlan byName(List<String> fixed) {

@@ -5,6 +5,7 @@ import dev.winnow.format.index.ExpressionEngine;
 import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.filter.MonotonicFunction;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.types.SparkTypes;
@@ -14,11 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -26,7 +25,6 @@ import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;
@@ -114,15 +112,10 @@ public final class SparkExpressionEngine implements ExpressionEngine {
 
   private static List<Expression> optimized(
       String sql, Map<String, String> settings, StructType types) {
-    SparkSession session = SparkSession.active();
     return SQLConf.withExistingConf(
         StoredTerms.confOf(settings),
         () -> {
-          // Over no rows that the optimizer knows of, it would drop the expression altogether.
-          Dataset<Row> table =
-              session.createDataFrame(
-                  JavaSparkContext.fromSparkContext(session.sparkContext()).emptyRDD(),
-                  CharVarcharUtils.replaceCharVarcharWithStringInSchema(types));
+          Dataset<Row> table = Relations.unknownRows(types);
           Dataset<Row> values = table.select(parsed(sql));
           if (values.schema().apply(0).dataType() instanceof MapType) {
             values =

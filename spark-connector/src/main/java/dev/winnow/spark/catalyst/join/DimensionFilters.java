@@ -2,7 +2,7 @@ package dev.winnow.spark.catalyst.join;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
-import dev.winnow.spark.catalyst.plan.ScanStrategy;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.scan.WinnowScan;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,7 +17,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.execution.dynamicpruning.CleanupDynamicPruningFilters;
 import org.apache.spark.sql.execution.dynamicpruning.PartitionPruning$;
 import org.apache.spark.sql.types.DataTypes;
@@ -43,7 +42,7 @@ public final class DimensionFilters extends Rule<LogicalPlan> {
     if (plan.getTagValue(IS_DONE).isDefined()
         || !plan.containsPattern(TreePattern.JOIN())
         || !plan.exists(DimensionFilters::isFilteredScan)
-        || plan.collectLeaves().forall(leaf -> ScanStrategy.scanOf(leaf) != null)) {
+        || plan.collectLeaves().forall(leaf -> Relations.scanOf(leaf) != null)) {
       return plan;
     }
     LogicalPlan marked = marked(plan);
@@ -62,8 +61,8 @@ public final class DimensionFilters extends Rule<LogicalPlan> {
   }
 
   private static boolean isFilteredScan(LogicalPlan node) {
-    return node instanceof DataSourceV2ScanRelation relation
-        && relation.scan() instanceof WinnowScan scan
+    WinnowScan scan = Relations.scanOf(node);
+    return scan != null
         && scan.conditions().conjuncts().stream()
             .anyMatch(PartitionPruning$.MODULE$::isLikelySelective);
   }

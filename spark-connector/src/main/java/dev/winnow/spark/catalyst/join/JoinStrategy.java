@@ -1,9 +1,9 @@
 package dev.winnow.spark.catalyst.join;
 
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.plan.DriverExec;
 import dev.winnow.spark.catalyst.plan.ScanPlace;
-import dev.winnow.spark.catalyst.plan.ScanStrategy;
 import dev.winnow.spark.catalyst.plan.WinnowScanExec;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -33,7 +33,7 @@ public final class JoinStrategy extends SparkStrategy {
     if (!(logical instanceof ReturnAnswer root)
         || root.getTagValue(IS_SEEN).isDefined()
         || root.isStreaming()
-        || !root.exists(node -> ScanStrategy.scanOf(node) != null)) {
+        || !root.exists(node -> Relations.scanOf(node) != null)) {
       return Seqs.of(List.of());
     }
     ReturnAnswer seen = new ReturnAnswer(root.child());

@@ -1,13 +1,11 @@
 package dev.winnow.spark.catalyst.join;
 
-import static scala.jdk.javaapi.CollectionConverters.asJava;
-
+import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.catalyst.plan.DriverExec;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
@@ -66,14 +64,14 @@ record KeyPath(int side, Expression key, boolean isEquated) {
         add(node, side, replace(key, node.output(), input), paths);
       }
     } else if (node instanceof ProjectExec project) {
-      add(node, 0, inline(key, project.projectList()), paths);
+      add(node, 0, Aliases.inline(key, project.projectList()), paths);
     } else if (node instanceof BaseAggregateExec groups && !(node instanceof MergingSessionsExec)) {
-      Expression grouped = inline(key, groups.resultExpressions());
+      Expression grouped = Aliases.inline(key, groups.resultExpressions());
       Seq<NamedExpression> keys = groups.groupingExpressions();
       if (grouped
           .references()
           .forall(used -> keys.exists(by -> by.exprId().equals(used.exprId())))) {
-        add(node, 0, inline(grouped, keys), paths);
+        add(node, 0, Aliases.inline(grouped, keys), paths);
       }
     } else if (keepsRowsApart(node, key)) {
       add(node, 0, key, paths);
@@ -98,7 +96,9 @@ record KeyPath(int side, Expression key, boolean isEquated) {
   /** Below a window, Spark often has one column under two names. */
   private static boolean isCopy(Expression key, Expression other, SparkPlan input) {
     return input instanceof ProjectExec project
-        ? isSame(inline(key, project.projectList()), inline(other, project.projectList()))
+        ? isSame(
+            Aliases.inline(key, project.projectList()),
+            Aliases.inline(other, project.projectList()))
         : isSame(key, other);
   }
 
@@ -137,17 +137,6 @@ record KeyPath(int side, Expression key, boolean isEquated) {
     if (column != null && column.references().subsetOf(node.children().apply(side).outputSet())) {
       paths.add(new KeyPath(side, column, false));
     }
-  }
-
-  private static Expression inline(Expression key, Seq<NamedExpression> columns) {
-    if (key instanceof Attribute attribute) {
-      for (NamedExpression column : asJava(columns)) {
-        if (column instanceof Alias alias && alias.exprId().equals(attribute.exprId())) {
-          return alias.child();
-        }
-      }
-    }
-    return key.mapChildren(child -> inline(child, columns));
   }
 
   private static Expression replace(Expression key, Seq<Attribute> from, Seq<Attribute> to) {

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -59,11 +58,9 @@ public final class SubqueryFilterExec extends PlanNode {
   public RDD<ColumnarBatch> doExecuteColumnar() {
     WinnowScanExec source = (WinnowScanExec) scan;
     FilterTranslator translator = new FilterTranslator(source.source().scan().version().schema());
-    List<Expression> conjuncts =
-        condition instanceof And ? FilterTranslator.operands(condition) : List.of(condition);
     return source.batches(
         Filter.and(
-            conjuncts.stream()
+            FilterTranslator.conjuncts(condition).stream()
                 .flatMap(conjunct -> Stream.ofNullable(translator.translate(folded(conjunct))))
                 .flatMap(filter -> filter.conjuncts().stream())
                 .filter(part -> part.leaves().allMatch(leaf -> leaf.term() instanceof Term.Column))

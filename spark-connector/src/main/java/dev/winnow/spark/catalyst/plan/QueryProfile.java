@@ -6,6 +6,7 @@ import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.ScanCounters.Amount;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.filter.FilterTranslator;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.scan.ScanRun;
@@ -18,7 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.parser.ParseException;
@@ -31,7 +31,6 @@ import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.util.Utils;
 import scala.Option;
 import scala.runtime.BoxedUnit;
@@ -84,8 +83,8 @@ public final class QueryProfile {
 
   /** Is given the tests that Spark applies right above the node. */
   private void addLines(LogicalPlan node, List<Expression> kept) {
-    if (node instanceof DataSourceV2ScanRelation relation
-        && relation.scan() instanceof WinnowScan scan) {
+    WinnowScan scan = Relations.scanOf(node);
+    if (scan != null) {
       for (ScanRun run = scan.runs().poll(); run != null; run = scan.runs().poll()) {
         Map<String, Reason> idle =
             new IdleFilters(scan, run.plan().query().withFilter(scan.query().filter()), catalog)
@@ -99,10 +98,7 @@ public final class QueryProfile {
     List<Expression> tests =
         new ArrayList<>(node instanceof Project || node instanceof Filter ? kept : List.of());
     if (node instanceof Filter filter) {
-      tests.addAll(
-          filter.condition() instanceof And all
-              ? FilterTranslator.operands(all)
-              : List.of(filter.condition()));
+      tests.addAll(FilterTranslator.conjuncts(filter.condition()));
     }
     asJava(node.children()).forEach(child -> addLines(child, tests));
   }

@@ -1,19 +1,16 @@
 package dev.winnow.spark.catalyst.plan;
 
-import static scala.jdk.javaapi.CollectionConverters.asJava;
-
+import dev.winnow.spark.catalyst.Aliases;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.filter.BuiltIns;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.scan.WinnowScan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +27,8 @@ record ScanInput(WinnowScan scan, List<Project> projects) {
       projects.add(project);
       input = project.child();
     }
-    return input instanceof DataSourceV2ScanRelation relation
-            && relation.scan() instanceof WinnowScan scan
-        ? new ScanInput(scan, projects)
-        : null;
+    WinnowScan scan = Relations.scanOf(input);
+    return scan != null ? new ScanInput(scan, projects) : null;
   }
 
   Terms terms() {
@@ -44,19 +39,8 @@ record ScanInput(WinnowScan scan, List<Project> projects) {
   Expression inline(Expression expression) {
     Expression inlined = expression instanceof Alias alias ? alias.child() : expression;
     for (Project project : projects) {
-      inlined = inline(inlined, project);
+      inlined = Aliases.inline(inlined, project.projectList());
     }
     return inlined;
-  }
-
-  private static Expression inline(Expression expression, Project project) {
-    if (expression instanceof AttributeReference attribute) {
-      for (NamedExpression column : asJava(project.projectList())) {
-        if (column instanceof Alias alias && alias.exprId().equals(attribute.exprId())) {
-          return alias.child();
-        }
-      }
-    }
-    return expression.mapChildren(child -> inline(child, project));
   }
 }

@@ -3,6 +3,7 @@ package dev.winnow.spark.catalyst.plan;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import dev.winnow.reader.query.Query;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.advice.ScanUses;
 import dev.winnow.spark.catalyst.change.RefusalStrategy;
@@ -28,7 +29,6 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
@@ -64,8 +64,8 @@ public final class ScanStrategy extends SparkStrategy {
 
   /** The physical scan of a node that is a Winnow table's, or else null. */
   public static @Nullable WinnowScanExec scanOf(LogicalPlan node) {
-    return node instanceof DataSourceV2ScanRelation relation
-            && relation.scan() instanceof WinnowScan scan
+    WinnowScan scan = Relations.scanOf(node);
+    return scan != null
         ? new WinnowScanExec(node.output(), new ScanSource(scan, null, false))
         : null;
   }

@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalyst.write;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.types.SchemaMerge;
 import dev.winnow.spark.write.ChangeFeed;
 import dev.winnow.spark.write.WriteOptions;
@@ -135,14 +136,7 @@ public final class MergeSchemaRule extends Rule<LogicalPlan> {
       merged = merged.taking(ChangeFeed.columns(merged.readVersion(), incoming, deleteWhen));
     }
     return new Merge(
-        merged.schema().equals(columns)
-            ? target
-            : DataSourceV2Relation.create(
-                merged,
-                relation.catalog(),
-                relation.identifier(),
-                relation.options(),
-                relation.timeTravelSpec()),
+        merged.schema().equals(columns) ? target : Relations.withColumnsOf(relation, merged),
         merged.schema(),
         rows);
   }

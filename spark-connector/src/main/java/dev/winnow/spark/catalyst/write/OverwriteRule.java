@@ -1,6 +1,7 @@
 package dev.winnow.spark.catalyst.write;
 
 import dev.winnow.spark.catalog.WinnowTable;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.write.WinnowWriteBuilder;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -51,13 +52,7 @@ public final class OverwriteRule extends Rule<LogicalPlan> {
       return plan;
     }
     return new OverwriteByExpression(
-        relation.copy(
-            new OverwriteTarget(table, overwrite),
-            relation.output(),
-            relation.catalog(),
-            relation.identifier(),
-            relation.options(),
-            relation.timeTravelSpec()),
+        Relations.withTable(relation, new OverwriteTarget(table, overwrite)),
         Literal.TrueLiteral(),
         write.query(),
         options,

@@ -2,6 +2,7 @@ package dev.winnow.spark.catalyst.write;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.catalyst.Relations;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.filter.FilterTranslator;
 import dev.winnow.spark.catalyst.filter.Terms;
@@ -13,7 +14,6 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -25,20 +25,16 @@ import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.classic.ExpressionUtils;
-import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.StructType;
 import scala.PartialFunction;
 import scala.jdk.javaapi.CollectionConverters;
-import scala.reflect.ClassTag$;
 
 /** A predicate that names rows of a table, by the names of its columns. */
 public final class RowCondition {
@@ -155,14 +151,7 @@ public final class RowCondition {
 
   /** The condition as a filter on rows of which the optimizer knows nothing but the columns. */
   private QueryExecution matchesIn(TableVersion table) {
-    SparkSession spark = SparkSession.active();
-    StructType type =
-        CharVarcharUtils.replaceCharVarcharWithStringInSchema(SparkTypes.toSpark(table));
-    Dataset<Row> rows =
-        spark.internalCreateDataFrame(
-            spark.sparkContext().emptyRDD(ClassTag$.MODULE$.<InternalRow>apply(InternalRow.class)),
-            type,
-            false);
+    Dataset<Row> rows = Relations.unknownRows(SparkTypes.toSpark(table));
     return rows.where(condition.apply(rows)).queryExecution();
   }
 
