@@ -1,9 +1,7 @@
 package dev.winnow.spark.ddl;
 
 import dev.winnow.format.filter.Term;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -40,20 +37,6 @@ final class ColumnList {
       items.add(item);
     }
     return items;
-  }
-
-  /** A field's path, with backquotes where SQL needs them. */
-  static String quote(Schema schema, int fieldId) {
-    return path(schema, fieldId).stream().map(SqlText::name).collect(Collectors.joining("."));
-  }
-
-  static List<String> path(Schema schema, int fieldId) {
-    Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
-    Deque<String> path = new ArrayDeque<>();
-    for (Integer id = fieldId; id != null; id = parents.get(id)) {
-      path.addFirst(schema.findField(id).name());
-    }
-    return List.copyOf(path);
   }
 
   /** The column whose path, joined by dots, is the name in some letter case. */

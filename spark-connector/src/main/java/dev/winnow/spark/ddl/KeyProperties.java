@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.key.OnConflict;
 import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.types.FieldPath;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -17,10 +18,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** The rules that tie a primary key, and the properties that go with it, to a table. */
@@ -76,7 +75,7 @@ final class KeyProperties {
   /** The schema in which these columns, and the structs around them, are NOT NULL. */
   static Schema withRequired(Schema schema, List<Term.Column> columns) {
     Set<Integer> ids = new HashSet<>();
-    columns.forEach(column -> ids.addAll(withParents(schema, column)));
+    columns.forEach(column -> ids.addAll(FieldPath.ids(schema, column.fieldId())));
     return new Schema(withRequired(schema.asStruct(), ids).fields());
   }
 
@@ -93,11 +92,6 @@ final class KeyProperties {
               : field);
     }
     return Types.StructType.of(fields);
-  }
-
-  private static List<Integer> withParents(Schema schema, Term.Column column) {
-    Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
-    return Stream.iterate(column.fieldId(), Objects::nonNull, parents::get).toList();
   }
 
   /** Refuses stored properties that do not go together, or not with the schema. */
@@ -118,7 +112,8 @@ final class KeyProperties {
           "it is part of the primary key, so it is equal in all rows of a key; name another column");
     }
     for (Term.Column column : key.columnsAndSequence()) {
-      if (withParents(schema, column).stream().anyMatch(id -> schema.findField(id).isOptional())) {
+      if (FieldPath.ids(schema, column.fieldId()).stream()
+          .anyMatch(id -> schema.findField(id).isOptional())) {
         throw (key.columns().contains(column) ? Property.PRIMARY_KEY : Property.SEQUENCE_COLUMN)
             .mistake("column \"%s\" must be, and stay, NOT NULL", column.name());
       }

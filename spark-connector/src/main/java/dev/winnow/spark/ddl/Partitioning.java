@@ -5,11 +5,9 @@ import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.TableVersion;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -86,7 +84,7 @@ public final class Partitioning {
   }
 
   static String quoted(NamedReference column) {
-    return Arrays.stream(column.fieldNames()).map(SqlText::name).collect(Collectors.joining("."));
+    return SqlText.path(List.of(column.fieldNames()));
   }
 
   private static PartitionSpec.Builder add(
@@ -155,8 +153,7 @@ public final class Partitioning {
         .map(
             field ->
                 transform(
-                    field.transform().toString(),
-                    ColumnList.quote(table.schema(), field.sourceId())))
+                    field.transform().toString(), SqlText.column(table.schema(), field.sourceId())))
         .toList();
   }
 
@@ -188,7 +185,7 @@ public final class Partitioning {
 
   private static NamedReference[] references(TableVersion table, Stream<Term.Column> columns) {
     return columns
-        .map(column -> Expressions.column(ColumnList.quote(table.schema(), column.fieldId())))
+        .map(column -> Expressions.column(SqlText.column(table.schema(), column.fieldId())))
         .toArray(NamedReference[]::new);
   }
 }

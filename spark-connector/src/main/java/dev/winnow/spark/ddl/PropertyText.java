@@ -129,7 +129,7 @@ public final class PropertyText {
 
   static String columns(Schema schema, List<Term.Column> columns) {
     return columns.stream()
-        .map(column -> ColumnList.quote(schema, column.fieldId()))
+        .map(column -> SqlText.column(schema, column.fieldId()))
         .collect(Collectors.joining(","));
   }
 
@@ -137,7 +137,7 @@ public final class PropertyText {
     return key.stream()
         .map(
             sort ->
-                ColumnList.quote(schema, sort.column().fieldId())
+                SqlText.column(schema, sort.column().fieldId())
                     + (sort.descending() ? ":desc" : ""))
         .collect(Collectors.joining(","));
   }
@@ -147,7 +147,7 @@ public final class PropertyText {
         .entrySet().stream()
             .map(
                 mode ->
-                    ColumnList.quote(schema, mode.getKey())
+                    SqlText.column(schema, mode.getKey())
                         + (mode.getValue() == TableSettings.Mode.ON
                             ? ""
                             : ":" + mode.getValue().name().toLowerCase(Locale.ROOT)))

@@ -1,9 +1,11 @@
 package dev.winnow.spark.ddl;
 
+import dev.winnow.spark.types.FieldPath;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.spark.sql.connector.catalog.Identifier;
 
 /** Names and strings as SQL must spell them. */
@@ -16,11 +18,21 @@ public final class SqlText {
     return PLAIN.matcher(name).matches() ? name : "`" + name.replace("`", "``") + "`";
   }
 
+  public static String path(List<String> parts) {
+    return parts.stream().map(SqlText::name).collect(Collectors.joining("."));
+  }
+
+  /** A column, or a field at any depth. */
+  public static String column(Schema schema, int fieldId) {
+    return path(
+        FieldPath.ids(schema, fieldId).stream().map(id -> schema.findField(id).name()).toList());
+  }
+
   public static String tableName(String catalog, Identifier table) {
-    return Stream.of(List.of(catalog), List.of(table.namespace()), List.of(table.name()))
-        .flatMap(List::stream)
-        .map(SqlText::name)
-        .collect(Collectors.joining("."));
+    return path(
+        Stream.of(List.of(catalog), List.of(table.namespace()), List.of(table.name()))
+            .flatMap(List::stream)
+            .toList());
   }
 
   public static String string(String text) {

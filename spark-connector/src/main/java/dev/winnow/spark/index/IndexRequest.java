@@ -7,6 +7,7 @@ import dev.winnow.format.index.SortedOptions;
 import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.index.kind.IndexKind;
 import dev.winnow.spark.catalyst.index.StoredTerms;
+import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
 import java.io.Serializable;
 import java.util.List;
@@ -116,8 +117,6 @@ public record IndexRequest(
         definition.terms().stream()
             .map(term -> new OrderedTerm(StoredTerms.sql(term, schema), term.descending()))
             .toList(),
-        definition.include().stream()
-            .map(id -> StoredTerms.sql(StoredTerm.column(id), schema))
-            .toList());
+        definition.include().stream().map(id -> SqlText.column(schema, id)).toList());
   }
 }

@@ -15,8 +15,6 @@ import dev.winnow.writer.verify.RunCheck;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
@@ -71,11 +69,9 @@ public final class VerifyJob {
     if (key == null || table.snapshot() == null) {
       return List.of();
     }
-    Map<Integer, String> names =
-        TypeUtil.indexQuotedNameById(table.schema().asStruct(), SqlText::name);
     Column[] columns =
         key.columns().stream()
-            .map(column -> functions.col(names.get(column.fieldId())))
+            .map(column -> functions.col(SqlText.column(table.schema(), column.fieldId())))
             .toArray(Column[]::new);
     // One struct, so that the plan cannot trust the very buckets that are being checked.
     return session

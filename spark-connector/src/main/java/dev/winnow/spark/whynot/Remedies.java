@@ -4,12 +4,10 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.filter.TextPattern;
 import dev.winnow.format.index.IndexDefinition;
-import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.reader.query.Query;
-import dev.winnow.spark.catalyst.index.StoredTerms;
 import dev.winnow.spark.ddl.SqlText;
 import java.util.HashMap;
 import java.util.List;
@@ -161,6 +159,6 @@ final class Remedies {
   }
 
   private String sql(Term.Column column) {
-    return StoredTerms.sql(StoredTerm.column(column.fieldId()), table.schema());
+    return SqlText.column(table.schema(), column.fieldId());
   }
 }

@@ -14,11 +14,9 @@ import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.key.Tombstones;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.distributions.Distribution;
@@ -111,9 +109,10 @@ public final class WinnowWrite implements V1Write, RequiresDistributionAndOrderi
         version.layout().distributionKey().isEmpty()
             ? version.metadata().spec().identitySourceIds().stream()
             : version.layout().distributionKey().stream().map(Term.Column::fieldId);
-    Map<Integer, String> names =
-        TypeUtil.indexQuotedNameById(version.schema().asStruct(), SqlText::name);
-    Expression[] columns = ids.map(names::get).map(Expressions::column).toArray(Expression[]::new);
+    Expression[] columns =
+        ids.map(id -> SqlText.column(version.schema(), id))
+            .map(Expressions::column)
+            .toArray(Expression[]::new);
     // Spark looks for these columns in a stream too, which may leave generated ones out.
     return columns.length == 0 || hasGeneratedColumns()
         ? Distributions.unspecified()

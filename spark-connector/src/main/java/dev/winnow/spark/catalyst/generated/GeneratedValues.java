@@ -7,15 +7,13 @@ import dev.winnow.format.key.PrimaryKey;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.types.FieldPath;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -83,11 +81,9 @@ public final class GeneratedValues {
   private static boolean identifiesRows(Formula formula, TableVersion table) {
     PrimaryKey key = table.primaryKey();
     int fieldId = table.schema().asStruct().field(formula.name()).fieldId();
-    Map<Integer, Integer> parents = TypeUtil.indexParents(table.schema().asStruct());
     return key != null
         && key.columnsAndSequence().stream()
-            .flatMap(column -> Stream.iterate(column.fieldId(), Objects::nonNull, parents::get))
-            .anyMatch(id -> id == fieldId);
+            .anyMatch(column -> FieldPath.ids(table.schema(), column.fieldId()).contains(fieldId));
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.winnow.spark.catalyst.index;
 
 import dev.winnow.format.index.StoredTerm;
 import dev.winnow.spark.catalyst.filter.ValueSettings;
+import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.spark.types.SparkTypes;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,7 +13,6 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -22,7 +22,6 @@ import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.UnresolvedNamedLambdaVariable;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
@@ -118,7 +117,7 @@ public final class StoredTerms {
             .toList()) {
       String rest =
           mention.rest().stream()
-              .map(part -> "." + QuotingUtils.quoteIfNeeded(part))
+              .map(part -> "." + SqlText.name(part))
               .collect(Collectors.joining());
       text.replace(
           sql.offsetByCodePoints(0, mention.start()),
@@ -134,13 +133,7 @@ public final class StoredTerms {
 
   /** The term in SQL, with the names that its columns have in a schema. */
   public static String sql(StoredTerm term, Schema schema) {
-    return term.sql(id -> quotedName(schema, id));
-  }
-
-  private static String quotedName(Schema schema, int fieldId) {
-    Integer parent = TypeUtil.indexParents(schema.asStruct()).get(fieldId);
-    return (parent == null ? "" : quotedName(schema, parent) + ".")
-        + QuotingUtils.quoteIfNeeded(schema.findField(fieldId).name());
+    return term.sql(id -> SqlText.column(schema, id));
   }
 
   private static List<Mention> mentions(Expression parsed, Schema schema) {

@@ -7,7 +7,6 @@ import dev.winnow.spark.ddl.SqlText;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -33,7 +32,7 @@ final class CreateTableLike implements Syntax {
       return null;
     }
     TableName name = TableName.of(target);
-    String sourceName = source.stream().map(SqlText::name).collect(Collectors.joining("."));
+    String sourceName = SqlText.path(source);
     boolean isView = SparkSession.active().sessionState().catalog().isTempView(Seqs.of(source));
     Table model = isView ? null : TableName.of(source).find();
     String inherited = model instanceof WinnowTable ? WinnowTable.PROVIDER : null;

@@ -6,7 +6,6 @@ import dev.winnow.spark.ddl.SqlText;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Expressions;
@@ -64,6 +63,6 @@ final class PartitionFields implements Syntax {
     if (parts.isEmpty()) {
       throw tokens.expected("a column");
     }
-    return parts.stream().map(SqlText::name).collect(Collectors.joining("."));
+    return SqlText.path(parts);
   }
 }

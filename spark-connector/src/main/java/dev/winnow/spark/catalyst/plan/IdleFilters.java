@@ -6,7 +6,6 @@ import static scala.jdk.javaapi.CollectionConverters.asJava;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.IndexDefinition;
-import dev.winnow.format.index.StoredTerm;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.RowColumn;
 import dev.winnow.reader.query.Query;
@@ -152,7 +151,7 @@ final class IdleFilters {
     if (term.inputs().stream().anyMatch(column -> RowColumn.of(column) != null)) {
       return null;
     } else if (term instanceof Term.Column column) {
-      return StoredTerms.sql(StoredTerm.column(column.fieldId()), table.schema());
+      return SqlText.column(table.schema(), column.fieldId());
     }
     return Stream.concat(
             tests.stream()
