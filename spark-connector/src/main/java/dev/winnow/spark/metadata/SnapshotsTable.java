@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class SnapshotsTable implements MetadataTable.Kind {
   private static final StructType SCHEMA =
       StructType.fromDDL(
-          "snapshot_id BIGINT, committed_at TIMESTAMP, parent_id BIGINT, operation STRING, is_current BOOLEAN, summary MAP<STRING, STRING>, rows_inserted BIGINT, rows_replaced BIGINT, rows_deleted BIGINT");
+          "snapshot_id BIGINT, committed_at TIMESTAMP_LTZ, parent_id BIGINT, operation STRING, is_current BOOLEAN, summary MAP<STRING, STRING>, rows_inserted BIGINT, rows_replaced BIGINT, rows_deleted BIGINT");
 
   @Override
   public StructType schema(TableVersion table) {
