@@ -16,7 +16,7 @@ import dev.winnow.spark.ddl.PropertyText;
 import dev.winnow.spark.ddl.SqlText;
 import dev.winnow.writer.advice.Advice;
 import dev.winnow.writer.advice.IndexChoice;
-import dev.winnow.writer.advice.Keys;
+import dev.winnow.writer.advice.Placement;
 import dev.winnow.writer.history.Demand;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -91,8 +91,8 @@ final class Statements {
                     each.getKey(), each.getValue(), gain.rowsBefore(), gain.rowsAfter()));
   }
 
-  private void addRewrite(Keys keys, String effect, Map<String, String> reasons) {
-    Keys present = Keys.of(table);
+  private void addRewrite(Placement keys, String effect, Map<String, String> reasons) {
+    Placement present = Placement.of(table);
     Layout layout = keys.layout();
     Map<Property, String> values = PropertyText.keys(table.schema(), layout);
     List<Property> changed = new ArrayList<>();

@@ -10,7 +10,7 @@ public record Advice(Change change, Gain gain) {
   public sealed interface Change {}
 
   /** Declare these keys, where they are not the table's yet, and move all rows to them. */
-  public record Rewrite(Keys keys) implements Change {}
+  public record Rewrite(Placement keys) implements Change {}
 
   /** Declare a new index and build it, at about this size. */
   public record Create(IndexChoice index, long bytes) implements Change {}

@@ -90,7 +90,7 @@ public final class Advisor {
     Costs stored = new Costs(workload, Arrangement.present(sample));
     Design before = Design.of(workload, stored, workload.indexes().all());
     Design after = indexes.choose(stored, 1);
-    Keys keys =
+    Placement keys =
         new KeySearch(workload, indexes)
             .betterThan(after, new KeyCandidates(workload, comparesBytes));
     Design rewritten =

@@ -31,7 +31,7 @@ final class Arrangement {
   private static final double COMPRESSION_OF_ROWS = 1.5;
 
   private final Sample sample;
-  private final Keys keys;
+  private final Placement keys;
   private final boolean isRewritten;
   private final int[] order;
   private final List<File> files;
@@ -45,7 +45,7 @@ final class Arrangement {
   record File(int end, @Nullable Layout layout, int bucket) {}
 
   private Arrangement(
-      Sample sample, Keys keys, boolean isRewritten, int[] order, List<File> files) {
+      Sample sample, Placement keys, boolean isRewritten, int[] order, List<File> files) {
     this.sample = sample;
     this.keys = keys;
     this.isRewritten = isRewritten;
@@ -89,11 +89,11 @@ final class Arrangement {
               : new File(end, sample.table().layout(name.layoutId()), name.bucket()));
     }
     return new Arrangement(
-        sample, Keys.of(sample.table()), false, RowSorter.order(List.of(), end), files);
+        sample, Placement.of(sample.table()), false, RowSorter.order(List.of(), end), files);
   }
 
   /** As a compaction would leave the rows. */
-  static Arrangement rewritten(Sample sample, Keys keys) {
+  static Arrangement rewritten(Sample sample, Placement keys) {
     Layout layout = keys.layout();
     List<SortVector> groups = groups(sample, keys);
     List<SortVector> segment =
@@ -101,7 +101,7 @@ final class Arrangement {
     List<SortVector> clustering =
         layout.clusteringKey().stream().map(c -> key(sample, c.column(), c.descending())).toList();
     // Files that stay in their bucket are cut anew only along a segment key.
-    boolean isCut = !segment.isEmpty() || keys.movesRowsOf(Keys.of(sample.table()));
+    boolean isCut = !segment.isEmpty() || keys.movesRowsOf(Placement.of(sample.table()));
     List<SortVector> range =
         isCut ? Stream.concat(segment.stream(), clustering.stream()).toList() : List.of();
     long[] sizes = new long[sample.size()];
@@ -127,7 +127,7 @@ final class Arrangement {
   }
 
   /** Each row's partition values and then its bucket. */
-  private static List<SortVector> groups(Sample sample, Keys keys) {
+  private static List<SortVector> groups(Sample sample, Placement keys) {
     List<Term.Column> columns = keys.groupColumns();
     Schema flat = new Schema(columns.stream().map(Term.Column::field).toList());
     return new FileKeys(flat, keys.spec(), keys.layout())
@@ -148,7 +148,7 @@ final class Arrangement {
     return sample;
   }
 
-  Keys keys() {
+  Placement keys() {
     return keys;
   }
 

@@ -17,7 +17,7 @@ record Design(Workload workload, Costs costs, List<IndexChoice> indexes, List<Co
         workload.questions().stream().map(question -> costs.of(question, indexes)).toList());
   }
 
-  Keys keys() {
+  Placement keys() {
     return costs.arrangement().keys();
   }
 

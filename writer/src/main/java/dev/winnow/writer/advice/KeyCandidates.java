@@ -40,7 +40,7 @@ final class KeyCandidates {
   private static final int MAX_PARTITIONS = 2000;
 
   private final Workload workload;
-  private final Keys present;
+  private final Placement present;
   private final List<Term.Column> ordering;
   private final List<List<Term.Column>> distributions = new ArrayList<>();
   private final Map<PartitionSpec, Integer> partitionCounts = new LinkedHashMap<>();
@@ -48,7 +48,7 @@ final class KeyCandidates {
   /** Takes the fields whose values the engine holds equal only if their bytes are. */
   KeyCandidates(Workload workload, IntPredicate comparesBytes) {
     this.workload = workload;
-    this.present = Keys.of(workload.sample().table());
+    this.present = Placement.of(workload.sample().table());
     this.ordering =
         mostUsed(KeyCandidates::narrowing).stream()
             .filter(c -> comparesBytes.test(c.fieldId()))
@@ -145,14 +145,14 @@ final class KeyCandidates {
   }
 
   /** For each part of the keys, a way to vary it. */
-  List<Function<Keys, Stream<Keys>>> variations() {
+  List<Function<Placement, Stream<Placement>>> variations() {
     return present.layout().orientation() == Orientation.ROW
         ? List.of(this::distributed, this::partitioned)
         : List.of(
             this::clustered, this::extended, this::distributed, this::segmented, this::partitioned);
   }
 
-  private Stream<Keys> clustered(Keys keys) {
+  private Stream<Placement> clustered(Placement keys) {
     return Stream.concat(
             Stream.of(present.layout().clusteringKey()),
             ordering.stream().map(column -> List.of(new SortColumn(column, false))))
@@ -160,9 +160,9 @@ final class KeyCandidates {
   }
 
   /** With one more column at any place, and so also in any order of the first two. */
-  private Stream<Keys> extended(Keys keys) {
+  private Stream<Placement> extended(Placement keys) {
     List<SortColumn> key = keys.layout().clusteringKey();
-    List<Keys> longer = new ArrayList<>();
+    List<Placement> longer = new ArrayList<>();
     for (Term.Column column : ordering) {
       List<SortColumn> others = key.stream().filter(each -> !each.column().equals(column)).toList();
       for (int at = 0; at <= others.size() && others.size() < MAX_CLUSTERING_COLUMNS; at++) {
@@ -174,9 +174,9 @@ final class KeyCandidates {
     return longer.stream();
   }
 
-  private Stream<Keys> distributed(Keys keys) {
+  private Stream<Placement> distributed(Placement keys) {
     Layout now = present.layout();
-    Stream<Keys> others =
+    Stream<Placement> others =
         distributions.stream()
             .flatMap(
                 key ->
@@ -215,20 +215,20 @@ final class KeyCandidates {
     return Stream.concat(partners, Stream.of(own)).distinct();
   }
 
-  private Stream<Keys> segmented(Keys keys) {
+  private Stream<Placement> segmented(Placement keys) {
     return Stream.concat(Stream.of(present.layout().segmentKey()), ordering.stream().map(List::of))
         .map(keys::segmented);
   }
 
-  private Stream<Keys> partitioned(Keys keys) {
-    Stream<Keys> others =
+  private Stream<Placement> partitioned(Placement keys) {
+    Stream<Placement> others =
         partitionCounts.keySet().stream()
-            .map(spec -> new Keys(spec, keys.layout()))
+            .map(spec -> new Placement(spec, keys.layout()))
             .filter(this::hasFullFiles);
-    return Stream.concat(Stream.of(new Keys(present.spec(), keys.layout())), others);
+    return Stream.concat(Stream.of(new Placement(present.spec(), keys.layout())), others);
   }
 
-  private boolean hasFullFiles(Keys keys) {
+  private boolean hasFullFiles(Placement keys) {
     Integer partitions = partitionCounts.get(keys.spec());
     return partitions == null
         || granules() / partitions / keys.layout().bucketCount() >= MIN_GRANULES;

@@ -27,23 +27,23 @@ final class KeySearch {
 
   private final Workload workload;
   private final IndexSearch indexes;
-  private final Keys present;
-  private final Map<Keys, Double> scores = new HashMap<>();
+  private final Placement present;
+  private final Map<Placement, Double> scores = new HashMap<>();
 
   KeySearch(Workload workload, IndexSearch indexes) {
     this.workload = workload;
     this.indexes = indexes;
-    this.present = Keys.of(workload.sample().table());
+    this.present = Placement.of(workload.sample().table());
   }
 
   /** The keys to rewrite the table with, or null if that would not beat a design of its files. */
-  @Nullable Keys betterThan(Design asStored, KeyCandidates candidates) {
-    Keys best = present;
-    Keys before = null;
+  @Nullable Placement betterThan(Design asStored, KeyCandidates candidates) {
+    Placement best = present;
+    Placement before = null;
     for (int pass = 0; pass < MAX_PASSES && !best.equals(before); pass++) {
       before = best;
-      for (Function<Keys, Stream<Keys>> variation : candidates.variations()) {
-        for (Keys keys : variation.apply(best).toList()) {
+      for (Function<Placement, Stream<Placement>> variation : candidates.variations()) {
+        for (Placement keys : variation.apply(best).toList()) {
           best = score(keys) < score(best) ? keys : best;
         }
       }
@@ -68,7 +68,7 @@ final class KeySearch {
     return true;
   }
 
-  private double score(Keys keys) {
+  private double score(Placement keys) {
     return scores.computeIfAbsent(
         keys,
         unused -> {
@@ -78,7 +78,7 @@ final class KeySearch {
   }
 
   /** What the table has is free, so it stays unless something else gains. */
-  private double price(Keys keys) {
+  private double price(Placement keys) {
     Layout layout = keys.layout();
     Layout now = present.layout();
     int columns =

@@ -9,29 +9,29 @@ import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 
 /** All that places a table's rows: its partitioning and its layout. */
-public record Keys(PartitionSpec spec, Layout layout) {
-  public static Keys of(TableVersion table) {
-    return new Keys(table.metadata().spec(), table.layout());
+public record Placement(PartitionSpec spec, Layout layout) {
+  public static Placement of(TableVersion table) {
+    return new Placement(table.metadata().spec(), table.layout());
   }
 
-  Keys distributed(List<Term.Column> key, int buckets) {
+  Placement distributed(List<Term.Column> key, int buckets) {
     return with(key, buckets, layout.clusteringKey(), layout.segmentKey());
   }
 
-  Keys clustered(List<SortColumn> key) {
+  Placement clustered(List<SortColumn> key) {
     return with(layout.distributionKey(), layout.bucketCount(), key, layout.segmentKey());
   }
 
-  Keys segmented(List<Term.Column> key) {
+  Placement segmented(List<Term.Column> key) {
     return with(layout.distributionKey(), layout.bucketCount(), layout.clusteringKey(), key);
   }
 
-  private Keys with(
+  private Placement with(
       List<Term.Column> distribution,
       int buckets,
       List<SortColumn> clustering,
       List<Term.Column> segment) {
-    return new Keys(
+    return new Placement(
         spec,
         new Layout(
             layout.id(),
@@ -50,12 +50,12 @@ public record Keys(PartitionSpec spec, Layout layout) {
     return Stream.concat(sources, layout.distributionKey().stream()).distinct().toList();
   }
 
-  public boolean hasBucketsOf(Keys other) {
+  public boolean hasBucketsOf(Placement other) {
     return layout.spreadsLike(other.layout);
   }
 
   /** Whether rows change their partition or bucket on the way from other keys to these. */
-  boolean movesRowsOf(Keys other) {
+  boolean movesRowsOf(Placement other) {
     return !spec.equals(other.spec) || !hasBucketsOf(other);
   }
 }
