@@ -12,6 +12,11 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 public final class SqlText {
   private static final Pattern PLAIN = Pattern.compile("[A-Za-z_]\\w*");
 
+  /** Words that are a value or start a construct of their own, where a column could stand. */
+  private static final Pattern LEADING_WORD =
+      Pattern.compile(
+          "(?i)null|true|false|not|case|when|distinct|all|interval|select|from|table|values|with");
+
   private SqlText() {}
 
   public static String name(String name) {
@@ -24,8 +29,10 @@ public final class SqlText {
 
   /** A column, or a field at any depth. */
   public static String column(Schema schema, int fieldId) {
-    return path(
-        FieldPath.ids(schema, fieldId).stream().map(id -> schema.findField(id).name()).toList());
+    return FieldPath.ids(schema, fieldId).stream()
+        .map(id -> schema.findField(id).name())
+        .map(name -> LEADING_WORD.matcher(name).matches() ? "`" + name + "`" : name(name))
+        .collect(Collectors.joining("."));
   }
 
   public static String tableName(String catalog, Identifier table) {
