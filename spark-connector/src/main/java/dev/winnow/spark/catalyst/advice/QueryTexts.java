@@ -17,6 +17,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.plans.Inner$;
@@ -37,6 +38,7 @@ import org.apache.spark.sql.catalyst.util.StringUtils;
 import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.expressions.FieldReference;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.runtime.BoxedUnit;
@@ -122,7 +124,10 @@ public final class QueryTexts {
               .analyzer()
               .executeAndCheck(query, new QueryPlanningTracker(Option.empty()));
       // Not the session's own pipeline, in which a cached result would hide the scans.
-      LogicalPlan optimized = session.sessionState().optimizer().execute(analyzed);
+      LogicalPlan optimized =
+          SQLConf.withExistingConf(
+              evaluatingNoRows(session),
+              () -> session.sessionState().optimizer().execute(analyzed));
       List<Demand> demands = new ArrayList<>();
       optimized.foreachWithSubqueries(
           node -> {
@@ -137,6 +142,18 @@ public final class QueryTexts {
     } finally {
       SparkSession.setActiveSession(spark);
     }
+  }
+
+  /** The optimiser itself would call any function on the rows of a VALUES list. */
+  private static SQLConf evaluatingNoRows(SparkSession session) {
+    SQLConf conf = session.sessionState().conf().clone();
+    String key = SQLConf.OPTIMIZER_EXCLUDED_RULES().key();
+    conf.setConfString(
+        key,
+        ConvertToLocalRelation.ruleName()
+            + ","
+            + conf.optimizerExcludedRules().getOrElse(() -> ""));
+    return conf;
   }
 
   private static LogicalPlan reading(String statement, ParserInterface parser)
