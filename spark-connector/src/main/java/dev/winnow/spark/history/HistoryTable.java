@@ -26,7 +26,7 @@ public final class HistoryTable implements MetadataTable.Kind {
   private static final StructType SCHEMA =
       StructType.fromDDL(
           """
-          started_at TIMESTAMP, filter STRING, filter_columns ARRAY<STRING>,
+          started_at TIMESTAMP_LTZ, filter STRING, filter_columns ARRAY<STRING>,
           join_columns ARRAY<STRING>, group_columns ARRAY<STRING>, order_columns ARRAY<STRING>,
           rows_read BIGINT, rows_returned BIGINT, duration_ms DOUBLE, runs BIGINT, source STRING
           """);

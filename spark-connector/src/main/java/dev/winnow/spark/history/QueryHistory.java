@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.query.Query;
+import dev.winnow.writer.history.Demand;
 import dev.winnow.writer.history.Runs;
 import dev.winnow.writer.history.ScanUse;
 import java.util.Collections;
@@ -61,7 +62,7 @@ public final class QueryHistory {
     }
     Tally tally = new Tally();
     context.register(tally);
-    RecordedScan scan = new RecordedScan(System.currentTimeMillis(), query, use, tally);
+    RecordedScan scan = new RecordedScan(Demand.of(query, use), tally);
     TableHistory history = of(table);
     if (history.add(scan, table, HistoryOption.folderOf(tableName, table))) {
       SAVER.execute(() -> history.save(scan.startMillis() - 1));

@@ -7,11 +7,13 @@ import dev.winnow.writer.history.Runs;
 import dev.winnow.writer.history.ShapeFolder;
 import dev.winnow.writer.sample.Sample;
 import dev.winnow.writer.sample.Shares;
+import java.lang.ref.SoftReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,7 +44,19 @@ final class TableHistory {
 
   private List<Runs> saved = List.of();
 
-  private record Entry(RecordedScan scan, int weight) {}
+  /** A scan that is heavier than it counts for is kept only while memory lasts. */
+  private record Entry(Supplier<@Nullable RecordedScan> scan, long startMillis, int weight) {
+    static Entry of(RecordedScan scan) {
+      long weight = scan.weight();
+      return weight <= MAX_WEIGHT_OF_ONE
+          ? new Entry(() -> scan, scan.startMillis(), (int) weight)
+          : new Entry(new SoftReference<>(scan)::get, scan.startMillis(), MAX_WEIGHT_OF_ONE);
+    }
+
+    Stream<RecordedScan> kept() {
+      return Stream.ofNullable(scan.get());
+    }
+  }
 
   private record Destination(Storage storage, String table, String folder) {}
 
@@ -52,7 +66,7 @@ final class TableHistory {
 
   /** Tells whether so much is unsaved that it should be saved now. */
   boolean add(RecordedScan scan, TableVersion table, @Nullable String folder) {
-    Entry entry = new Entry(scan, Math.min(MAX_WEIGHT_OF_ONE, scan.weight()));
+    Entry entry = Entry.of(scan);
     synchronized (this) {
       latest.add(entry);
       latestWeight += entry.weight();
@@ -71,7 +85,7 @@ final class TableHistory {
 
   /** The oldest first. */
   synchronized List<RecordedScan> latest() {
-    return latest.stream().map(Entry::scan).toList();
+    return latest.stream().flatMap(Entry::kept).toList();
   }
 
   /** What other applications have saved in some folders. */
@@ -94,9 +108,9 @@ final class TableHistory {
     List<RecordedScan> scans = new ArrayList<>();
     Destination to;
     synchronized (this) {
-      while (!unsaved.isEmpty() && unsaved.element().scan().startMillis() <= untilMillis) {
+      while (!unsaved.isEmpty() && unsaved.element().startMillis() <= untilMillis) {
         unsavedWeight -= unsaved.element().weight();
-        scans.add(unsaved.remove().scan());
+        unsaved.remove().kept().forEach(scans::add);
       }
       to = destination;
     }

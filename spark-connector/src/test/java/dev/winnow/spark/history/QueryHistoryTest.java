@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.SizeEstimator;
 import org.junit.jupiter.api.Test;
 
 class QueryHistoryTest {
@@ -91,9 +92,7 @@ class QueryHistoryTest {
   void onlyTheLatestScansAreKept() {
     String table = freshTable();
     sql("CREATE TABLE %s AS SELECT 1 AS a", table);
-    TableVersion version =
-        SessionStorage.table(SessionStorage.qualify(SharedSpark.location(table).toString()))
-            .current();
+    TableVersion version = versionOf(table);
     for (int limit = 1; limit <= 1500; limit++) {
       QueryHistory.begin(
           table, version, new Query(List.of(), Filter.TRUE).withLimit(limit), ScanUse.NONE);
@@ -101,7 +100,28 @@ class QueryHistoryTest {
     assertThat(QueryHistory.scans(version))
         .hasSize(1000)
         .first()
-        .matches(scan -> scan.query().limit() == 501);
+        .matches(scan -> scan.demand().limit() == 501);
+  }
+
+  @Test
+  void aScanKeepsNoRowsAndWeighsAsMuchAsItsConstants() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s AS SELECT repeat(md5(string(id)), 8) AS a FROM range(0, 30000, 1, 1)",
+        table);
+    TableVersion version = versionOf(table);
+    sql("SELECT * FROM %s WHERE reverse(a) = 'x'", table);
+    Advised.advice(table);
+    assertThat(SizeEstimator.estimate(QueryHistory.scans(version))).isLessThan(100_000);
+    for (int i = 0; i < 8; i++) {
+      sql("SELECT * FROM %s WHERE a = repeat('x', 400000)", table);
+    }
+    assertThat(QueryHistory.scans(version)).hasSize(5);
+  }
+
+  private static TableVersion versionOf(String table) {
+    return SessionStorage.table(SessionStorage.qualify(SharedSpark.location(table).toString()))
+        .current();
   }
 
   @Test

@@ -25,6 +25,9 @@ public record Demand(Filter filter, List<Integer> columns, long limit, ScanUse u
 
   /** The atomic fields of a column, at any depth. */
   public static Stream<Integer> leafIds(Term.Column column) {
+    if (column.type().isPrimitiveType()) {
+      return Stream.of(column.fieldId());
+    }
     return TypeUtil.indexById(Types.StructType.of(column.field())).values().stream()
         .filter(field -> field.type().isPrimitiveType())
         .map(Types.NestedField::fieldId);

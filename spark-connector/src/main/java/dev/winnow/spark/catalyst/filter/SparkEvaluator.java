@@ -44,8 +44,13 @@ final class SparkEvaluator implements Term.Evaluator {
     return bound;
   }
 
-  private Object readResolve() {
+  /** One that has evaluated nothing yet. */
+  SparkEvaluator copy() {
     return new SparkEvaluator(bound, inputTypes, resultType);
+  }
+
+  private Object readResolve() {
+    return copy();
   }
 
   @Override
