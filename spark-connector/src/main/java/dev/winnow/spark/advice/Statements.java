@@ -60,7 +60,9 @@ final class Statements {
     Advice.Gain gain = advice.gain();
     Map<String, String> reasons = new LinkedHashMap<>();
     if (advice.change() instanceof Advice.Rewrite rewrite) {
-      addRewrite(rewrite.keys(), effect(gain), reasons);
+      Advice.Gain loss = rewrite.loss();
+      String effect = effect(gain) + (loss == null ? "" : " " + effect("But it slows", loss));
+      addRewrite(rewrite.keys(), effect, reasons);
     } else if (advice.change() instanceof Advice.Create create) {
       reasons.put(
           create(create.index()),
@@ -185,16 +187,23 @@ final class Statements {
     };
   }
 
+  /** An index may only make up for what the new layout takes from a query. */
   private String effect(Advice.Gain gain) {
+    boolean isWorse =
+        gain.rowsAfter() + gain.shuffledAfter() > gain.rowsBefore() + gain.shuffledBefore();
+    return effect(isWorse ? "Under the new layout it speeds up" : "It speeds up", gain);
+  }
+
+  private String effect(String verb, Advice.Gain gain) {
     Stream<Integer> tested =
-        gain.helped().stream().flatMap(Demand::filterColumns).map(Term.Column::fieldId);
+        gain.queries().stream().flatMap(Demand::filterColumns).map(Term.Column::fieldId);
     String columns =
-        Stream.concat(tested, gain.helped().stream().flatMap(demand -> demand.use().columns()))
+        Stream.concat(tested, gain.queries().stream().flatMap(demand -> demand.use().columns()))
             .distinct()
             .map(texts::column)
             .collect(Collectors.joining(", "));
     List<String> given =
-        gain.helped().stream()
+        gain.queries().stream()
             .flatMap(demand -> numbers.getOrDefault(demand, Set.of()).stream())
             .distinct()
             .sorted()
@@ -214,7 +223,8 @@ final class Statements {
             : "";
     return String.format(
         Locale.ROOT,
-        "It speeds up %s (on %s): a scan reads about %,d rows instead of %,d%s.",
+        "%s %s (on %s): a scan reads about %,d rows instead of %,d%s.",
+        verb,
         helped,
         columns,
         gain.rowsAfter(),

@@ -20,9 +20,12 @@ import dev.winnow.spark.SharedSpark;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RecommendDdlTest {
   private static final String UNCHANGED = events();
+  private static final AtomicInteger CALLS = new AtomicInteger();
 
   @ParameterizedTest
   @CsvSource(
@@ -218,6 +222,94 @@ class RecommendDdlTest {
     assertThat(rowsRead(queries[0])).as("%s", advice).isLessThan(40_000);
     Advised.assertNear(advice.get(0).getLong(3), rowsRead(queries[0]), advice);
     assertThat(advice(table, queries)).isEmpty();
+  }
+
+  @Test
+  void columnsNamedLikeConstantsAreIndexedAsColumns() {
+    String table = freshTable();
+    sql("CREATE TABLE %s AS SELECT id AS `null`, email AS `true` FROM (%s)", table, EVENTS);
+    followed(
+        table,
+        "SELECT * FROM "
+            + table
+            + " WHERE `null` = xxhash64(3L) OR lower(`true`) = lower(concat('user', hex(xxhash64(5L, 4))))");
+  }
+
+  @Test
+  void anExpressionThatFailsWithoutItsGuardGetsNoIndex() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s AS SELECT status, IF(account < 500, string(amount), 'none') AS v FROM (%s)",
+        table, EVENTS);
+    assertThat(
+            statements(
+                advice(
+                    table,
+                    "SELECT * FROM " + table + " WHERE v <> 'none' AND CAST(v AS INT) = 77")))
+        .noneMatch(statement -> statement.contains("CAST"));
+  }
+
+  @Test
+  void testsThatTheSameRowsPassAreNotTakenAsIndependent() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s AS SELECT concat('city', account) AS city, concat('c', account DIV 20) AS country, email FROM (%s)",
+        table, EVENTS);
+    followed(table, "SELECT * FROM " + table + " WHERE city = 'city47' AND country = 'c2'");
+  }
+
+  @Test
+  void aNewLayoutNamesTheOrderOfArrivalAndWhatItSlows() {
+    String table = events();
+    String window =
+        "SELECT * FROM "
+            + table
+            + " WHERE ts BETWEEN '2026-01-03 00:00:00' AND '2026-01-03 00:10:00'";
+    String range = "SELECT * FROM " + table + " WHERE amount BETWEEN 500 AND 1500";
+    List<Row> advice =
+        advice(table, window, range, range, range, range, range, range, range, range);
+    assertThat(advice.get(0).getString(0))
+        .contains("'clustering_key' = 'amount,ts'", "'segment_key' = 'ts'");
+    assertThat(advice.get(0).getString(1)).contains("But it slows query 1 (on ts)");
+  }
+
+  @Test
+  void anAutomaticBitmapThatSmallerFilesWouldLackIsReplaced() {
+    String table = freshTable();
+    sql(
+        "CREATE TABLE %s AS SELECT amount, email, string(pmod(id, 7000)) AS zip FROM (%s DISTRIBUTE BY 1)",
+        table, EVENTS);
+    String zip = "SELECT * FROM " + table + " WHERE zip = '77'";
+    String range = "SELECT * FROM " + table + " WHERE amount BETWEEN 500 AND 1500";
+    follow(advice(table, zip, range, range));
+    sql("INSERT OVERWRITE %s SELECT * FROM %<s WHERE amount < 50000", table);
+    assertThat(rowsRead(zip)).isLessThan(20_000);
+  }
+
+  @Test
+  void rowsThatARewriteDropsAreNotCountedAfterIt() {
+    String table = events();
+    sql("DELETE FROM %s WHERE account >= 100", table);
+    followed(table, "SELECT * FROM " + table + " WHERE amount < 30000");
+  }
+
+  @Test
+  void noFunctionOfATextIsCalled() {
+    spark()
+        .udf()
+        .register(
+            "counted",
+            (UDF1<Integer, Integer>) unused -> CALLS.incrementAndGet(),
+            DataTypes.IntegerType);
+    assertThat(
+            advice(
+                UNCHANGED,
+                "SELECT * FROM "
+                    + UNCHANGED
+                    + " JOIN (SELECT counted(x) AS y FROM VALUES (1) v(x)) ON account = y"))
+        .isNotEmpty()
+        .noneMatch(row -> row.isNullAt(2));
+    assertThat(CALLS).hasValue(0);
   }
 
   @Test

@@ -3,14 +3,19 @@ package dev.winnow.writer.advice;
 import dev.winnow.writer.history.Demand;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** One change to a table, and what it is expected to bring. */
 public record Advice(Change change, Gain gain) {
   /** What to do. */
   public sealed interface Change {}
 
-  /** Declare these keys, where they are not the table's yet, and move all rows to them. */
-  public record Rewrite(Placement keys) implements Change {}
+  /**
+   * Declare these keys, where they are not the table's yet, and move all rows to them.
+   *
+   * @param loss the figures of the queries that will be slower for it, if any will
+   */
+  public record Rewrite(Placement keys, @Nullable Gain loss) implements Change {}
 
   /** Declare a new index and build it, at about this size. */
   public record Create(IndexChoice index, long bytes) implements Change {}
@@ -25,11 +30,11 @@ public record Advice(Change change, Gain gain) {
    * Figures are means for one run of the queries that the change speeds up: as the table is, and
    * once all the advice is followed.
    *
-   * @param helped those queries
+   * @param queries those
    * @param runs theirs, among all
    */
   public record Gain(
-      List<Demand> helped,
+      List<Demand> queries,
       long runs,
       long allRuns,
       long rowsBefore,

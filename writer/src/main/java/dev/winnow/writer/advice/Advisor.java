@@ -137,7 +137,15 @@ public final class Advisor {
               after.indexes().stream()
                   .filter(index -> index.origin() == IndexChoice.Origin.NEW)
                   .toList());
-      all.add(advice(new Advice.Rewrite(after.keys()), unmoved, before, after));
+      List<Question> slowed =
+          before.fasterThan(after, IndexSearch.CLEAR_GAIN).stream()
+              .filter(
+                  question ->
+                      after.cost(question).rowsRead()
+                          > IndexSearch.CLEAR_GAIN * before.cost(question).rowsRead())
+              .toList();
+      Advice.Gain loss = slowed.isEmpty() ? null : Advice.Gain.of(slowed, before, after);
+      all.add(advice(new Advice.Rewrite(after.keys(), loss), unmoved, before, after));
     }
     for (IndexChoice index : after.indexes()) {
       if (index.origin() == IndexChoice.Origin.NEW) {

@@ -39,6 +39,7 @@ final class Arrangement {
   private final int[] fileOfCell;
   private final int[] cellOfRow;
   private final double blockRows;
+  private final double scale;
   private final Map<Term, CellBounds> bounds = new HashMap<>();
 
   /** A file that ends before a place in the order. Another engine's has no layout. */
@@ -51,12 +52,13 @@ final class Arrangement {
     this.isRewritten = isRewritten;
     this.order = order;
     this.files = files;
+    this.scale = isRewritten ? sample.scale() * sample.liveShare() : sample.scale();
     this.cellOfRow = new int[order.length];
     this.blockRows =
         keys.layout().orientation() == Orientation.ROW
             ? Math.max(1, BlockTable.BLOCK_BYTES / (sample.rowBytes() * COMPRESSION_OF_ROWS))
             : Double.MAX_VALUE;
-    int cellRows = (int) Math.max(MIN_CELL_ROWS, keys.layout().granularity() / sample.scale());
+    int cellRows = (int) Math.max(MIN_CELL_ROWS, keys.layout().granularity() / scale);
     IntStream.Builder cellStarts = IntStream.builder();
     IntStream.Builder owners = IntStream.builder();
     for (int file = 0, start = 0; file < files.size(); start = files.get(file++).end()) {
@@ -105,7 +107,7 @@ final class Arrangement {
     List<SortVector> range =
         isCut ? Stream.concat(segment.stream(), clustering.stream()).toList() : List.of();
     long[] sizes = new long[sample.size()];
-    Arrays.fill(sizes, (long) Math.ceil(sample.scale() * sample.rowBytes()));
+    Arrays.fill(sizes, (long) Math.ceil(sample.scale() * sample.liveShare() * sample.rowBytes()));
     int[] order = RowSorter.order(groups, sample.size());
     List<File> files = new ArrayList<>();
     for (int start = 0, end; start < order.length; start = end) {
@@ -166,8 +168,13 @@ final class Arrangement {
     return sample.liveFiles().size() / sampled;
   }
 
+  /** Deleted ones too, unless a rewrite has dropped them. */
+  double tableRows() {
+    return scale * sample.size();
+  }
+
   double rowsAFile() {
-    return sample.tableRows() / (files.size() * fileScale());
+    return tableRows() / (files.size() * fileScale());
   }
 
   int cells() {
@@ -194,7 +201,7 @@ final class Arrangement {
 
   /** The table's rows that a cell stands for. */
   double rows(int cell) {
-    return size(cell) * sample.scale();
+    return size(cell) * scale;
   }
 
   double granuleRows(int cell) {

@@ -103,6 +103,9 @@ final class Costs {
             && demand.columns().stream()
                 .allMatch(id -> indexes.stream().anyMatch(index -> index.isBitmapOf(id)));
     double read = left.rowsRead(arrangement, isAnswered);
+    if (question.lift() > 1 && !isAnswered && question.top() == null) {
+      read = Math.max(read, base.rowsWithMatches());
+    }
     double unsettled = isAnswered ? read : left.rowsRead(arrangement, true);
     double results = Math.min(read, base.rowsWithMatches());
     if (demand.limit() > 0 && demand.use().order().isEmpty()) {
@@ -228,8 +231,9 @@ final class Costs {
         question.number(),
         unused -> {
           double out = question.passing() * (double) workload.sample().tableRows();
-          double withMatches = pruned.matches(question).rowsRead(arrangement, false);
-          return new Fixed(pruned.files(question), Math.max(1, out), withMatches);
+
+          return new Fixed(
+              pruned.files(question), Math.max(1, out), pruned.rowsWithMatches(question));
         });
   }
 }

@@ -159,10 +159,14 @@ final class IndexCandidates {
     }
   }
 
-  /** A whole condition with constants in it would serve no query with others. */
+  /**
+   * A whole condition with constants in it would serve no query with others. And an index knows
+   * nothing where its expression fails, as one may that the query guards by another test.
+   */
   private boolean canIndex(Term term) {
     return !(term instanceof Term.Expression expression)
         || (!(term.type().typeId() == Type.TypeID.BOOLEAN && texts.hasConstants(expression))
+            && workload.sample().term(term).values().undecided().isEmpty()
             && texts.canIndex(expression));
   }
 

@@ -119,7 +119,7 @@ final class KeyCandidates {
     Supplier<PartitionSpec.Builder> spec = () -> PartitionSpec.builderFor(workload.schema());
     String name = column.name();
     Type.TypeID type = column.type().typeId();
-    if (type == Type.TypeID.TIMESTAMP || type == Type.TypeID.DATE) {
+    if (isTime(column)) {
       // Iceberg names a field so, and no column may have that name.
       if (Stream.of("_day", "_month", "_year")
           .allMatch(suffix -> workload.schema().findField(name + suffix) == null)) {
@@ -150,6 +150,45 @@ final class KeyCandidates {
         ? List.of(this::distributed, this::partitioned)
         : List.of(
             this::clustered, this::extended, this::distributed, this::segmented, this::partitioned);
+  }
+
+  /**
+   * Ways to declare the order in which rows have come, if queries narrow by it and the keys are
+   * new: as the segment key, and at the end of the clustering key.
+   */
+  List<Function<Placement, Placement>> namingArrivalOrder(Placement keys) {
+    Layout layout = keys.layout();
+    if (keys.equals(present) || layout.orientation() == Orientation.ROW) {
+      return List.of();
+    }
+    Arrangement stored = Arrangement.present(workload.sample());
+    Term.Column rising =
+        ordering.stream()
+            .filter(
+                column ->
+                    layout.clusteringKey().stream()
+                        .limit(1)
+                        .noneMatch(first -> first.column().equals(column)))
+            .filter(column -> stored.bounds(column).isSorted())
+            .min(Comparator.comparing(column -> !isTime(column)))
+            .orElse(null);
+    List<Function<Placement, Placement>> ways = new ArrayList<>();
+    if (rising != null && layout.segmentKey().isEmpty()) {
+      ways.add(each -> each.segmented(List.of(rising)));
+    }
+    List<SortColumn> key = new ArrayList<>(layout.clusteringKey());
+    if (rising != null
+        && !key.equals(present.layout().clusteringKey())
+        && key.stream().noneMatch(each -> each.column().equals(rising))) {
+      key.add(new SortColumn(rising, false));
+      ways.add(each -> each.clustered(key));
+    }
+    return ways;
+  }
+
+  private static boolean isTime(Term.Column column) {
+    Type.TypeID type = column.type().typeId();
+    return type == Type.TypeID.TIMESTAMP || type == Type.TypeID.DATE;
   }
 
   private Stream<Placement> clustered(Placement keys) {

@@ -23,6 +23,12 @@ final class KeySearch {
   /** Every write makes a file for each partition that it touches. */
   private static final double PRICE_OF_PARTITIONS = 0.06;
 
+  /**
+   * Estimates take the rows in the order in which they came, which only a key makes later loads
+   * keep.
+   */
+  private static final double WORTH_OF_A_NAMED_ORDER = 0.05;
+
   private static final int MAX_PASSES = 3;
 
   private final Workload workload;
@@ -53,7 +59,17 @@ final class KeySearch {
       // Else a difference between the files and their model would count as a gain, every time.
       toBeat = Math.min(toBeat, score(present));
     }
-    return score(best) + PRICE_OF_REWRITING < toBeat ? best : null;
+    if (score(best) + PRICE_OF_REWRITING >= toBeat) {
+      return null;
+    }
+    for (Function<Placement, Placement> naming : candidates.namingArrivalOrder(best)) {
+      Placement named = naming.apply(best);
+      best =
+          score(named) - price(named) < score(best) - price(best) + WORTH_OF_A_NAMED_ORDER
+              ? named
+              : best;
+    }
+    return best;
   }
 
   private boolean isInPresentLayout() {

@@ -8,6 +8,7 @@ import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.index.bitmap.BitmapKind;
 import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.sorted.Coverage;
 import dev.winnow.writer.advice.IndexChoice.Origin;
@@ -20,6 +21,12 @@ import java.util.Set;
 final class PresentIndexes {
   /** So many files are asked how far an index is built. */
   private static final int MAX_FILES = 64;
+
+  /**
+   * A rewrite that tasks share out, and later loads, leave files far below the full size. An
+   * automatic bitmap is only counted on if it pays in a file of this share of it.
+   */
+  private static final double SMALL_FILE = 0.125;
 
   private final Sample sample;
   private final List<IndexChoice> all = new ArrayList<>();
@@ -95,14 +102,20 @@ final class PresentIndexes {
     if (!arrangement.isRewritten()) {
       return all;
     }
-    double rows = arrangement.rowsAFile();
+    double rows = arrangement.rowsAFile() * SMALL_FILE;
     return all.stream()
         .filter(
             index ->
                 index.origin() != Origin.AUTOMATIC
-                    || sample.term(index.terms().get(0)).distinctAmong(rows)
+                    || valuesInAFile(index.terms().get(0), rows, arrangement.keys().layout())
                         <= BitmapKind.mostValues((long) rows))
         .map(index -> index.covering(1))
         .toList();
+  }
+
+  /** A bucket has only its share of the distribution key's values. */
+  private double valuesInAFile(Term term, double rows, Layout layout) {
+    int parts = layout.distributionKey().equals(List.of(term)) ? layout.bucketCount() : 1;
+    return sample.term(term).distinctAmong(rows * parts) / parts;
   }
 }

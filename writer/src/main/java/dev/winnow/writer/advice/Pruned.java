@@ -39,9 +39,17 @@ final class Pruned {
         .files(arrangement);
   }
 
-  /** The rows that pass, as no pruning could better. */
-  Survivors matches(Question question) {
-    return by(question, leaf -> spread(leaf).exactly());
+  /** The rows in the granules that hold a match, as no pruning could better. */
+  double rowsWithMatches(Question question) {
+    Survivors matches = by(question, leaf -> spread(leaf).exactly());
+    if (question.lift() == 1) {
+      return matches.rowsRead(arrangement, false);
+    }
+    // The order of the rows may account for the lift already, but no test lets more through than it
+    // does alone.
+    return question.required().stream()
+        .mapToDouble(leaf -> spread(leaf).exactly().rowsRead(arrangement, false))
+        .reduce(matches.denser(question.lift()).rowsRead(arrangement, false), Math::min);
   }
 
   /** What is left by the indexes, and by a sorted one that finds the rows of some leaves. */
@@ -106,7 +114,7 @@ final class Pruned {
   /** Skipping buckets loses no match, so the matches are that much denser in the others. */
   private Survivors bucketsOf(Question question) {
     Survivors wanted = wantedBuckets(question.filter());
-    double share = wanted.rowsRead(arrangement, false) / (double) workload.sample().tableRows();
+    double share = wanted.rowsRead(arrangement, false) / arrangement.tableRows();
     List<Term.Column> key = arrangement.keys().layout().distributionKey();
     if (share > 0 && !key.isEmpty()) {
       question

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *     what it implies of generated columns
  * @param top for an ORDER BY with a limit, the values of its first column that the search visits
  * @param passing the share of the table's rows that pass the filter
+ * @param lift how many times more that is than if its tests were independent
  * @param required the leaves of the query itself that all rows must pass, and that are sets of
  *     values
  * @param drawnPatterns those that stand in for stored ones, and so may be unlike them
@@ -37,6 +38,7 @@ record Question(
     Filter filter,
     Filter.@Nullable Leaf top,
     double passing,
+    double lift,
     List<Filter.Leaf> required,
     Set<Term> fixed,
     List<Filter.Leaf> drawnPatterns) {
@@ -61,7 +63,8 @@ record Question(
         parts.add(standIns.keys(key, (int) keys));
       }
     }
-    double passing = share(new Filter.And(parts), shares);
+    double lift = new Correlation(sample, shares, standIns).lift(demand.filter().conjuncts());
+    double passing = lift * share(new Filter.And(parts), shares);
     parts.addAll(GeneratedFilters.implied(demand.filter(), sample.table()).conjuncts());
     Filter filter = new Filter.And(parts);
     Filter.Leaf top = null;
@@ -81,7 +84,8 @@ record Question(
             .leaves()
             .filter(leaf -> leaf instanceof Filter.Match && standIns.hasDrawn(leaf))
             .toList();
-    return new Question(number, demand, runs, filter, top, passing, required, fixed, drawnPatterns);
+    return new Question(
+        number, demand, runs, filter, top, passing, lift, required, fixed, drawnPatterns);
   }
 
   private static double share(Filter filter, Shares shares) {

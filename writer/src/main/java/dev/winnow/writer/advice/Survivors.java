@@ -45,6 +45,14 @@ record Survivors(double[] granules, double[] density, double[] settled) {
         product(settled, other.settled));
   }
 
+  /** With so many times the candidates, in the same granules. */
+  Survivors denser(double factor) {
+    return new Survivors(
+        granules,
+        Arrays.stream(density).map(share -> Math.min(1, share * factor)).toArray(),
+        settled);
+  }
+
   private Survivors or(Survivors other) {
     int cells = granules.length;
     Survivors union = new Survivors(new double[cells], new double[cells], new double[cells]);

@@ -39,6 +39,7 @@ public final class Sample {
   private final List<Taken> taken = new ArrayList<>();
   private final int[] granules;
   private final long tableRows;
+  private final double liveShare;
   private final Map<Term.Column, Vector> columns = new HashMap<>();
   private final Map<Term, SampledTerm> terms = new HashMap<>();
   private double shareOfGranule = 1;
@@ -52,6 +53,8 @@ public final class Sample {
     this.table = table;
     this.live = LiveFiles.of(table);
     this.tableRows = rowsOf(live);
+    long deleted = live.stream().mapToLong(FileEntry::deletedRows).sum();
+    this.liveShare = Math.max(1.0, tableRows - deleted) / Math.max(1, tableRows);
     int step = (live.size() + MAX_FILES - 1) / MAX_FILES;
     List<FileEntry> files =
         IntStream.range(0, live.size()).filter(i -> i % step == 0).mapToObj(live::get).toList();
@@ -118,6 +121,11 @@ public final class Sample {
   /** Deleted rows too, since they take their place in granules. */
   public long tableRows() {
     return tableRows;
+  }
+
+  /** The share of the rows that are not deleted. */
+  public double liveShare() {
+    return liveShare;
   }
 
   /** How many of the table's rows one of the sample stands for. */
