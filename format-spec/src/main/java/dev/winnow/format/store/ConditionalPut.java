@@ -2,9 +2,10 @@ package dev.winnow.format.store;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.Collections;
 import java.util.Set;
+import org.apache.hadoop.fs.Abortable;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -32,9 +33,18 @@ final class ConditionalPut {
   /** A lost race is an exception here, because it may be the store's retry of our own request. */
   static void put(FileSystem files, String location, byte[] content) throws IOException {
     FSDataOutputStreamBuilder<?, ?> create = files.createFile(new Path(location));
-    try (OutputStream file = create.recursive().must(OPTION, true).build()) {
+    FSDataOutputStream file = create.recursive().must(OPTION, true).build();
+    try {
       file.write(content);
+    } catch (IOException e) {
+      // Closing would put the part that was buffered, under a name that can never be taken again.
+      if (file.getWrappedStream() instanceof Abortable upload) {
+        upload.abort();
+        throw new NotCreatedException(location, e);
+      }
+      throw e;
     }
+    file.close();
   }
 
   /** Some S3 servers take the condition and ignore it, so each client tries it once. */

@@ -127,7 +127,10 @@ final class HadoopStore extends FileStore {
     if (files.rename(temporary, new Path(location))) {
       return true;
     }
-    files.delete(temporary, false);
+    // A client that got no answer may have asked again, and been refused for its own success.
+    if (!files.delete(temporary, false)) {
+      throw new IOException("the rename was refused, and yet its source is gone");
+    }
     return false;
   }
 

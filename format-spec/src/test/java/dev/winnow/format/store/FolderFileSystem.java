@@ -14,6 +14,9 @@ public class FolderFileSystem extends RawLocalFileSystem {
   /** Set to "before" or "after" to make a rename throw at that point. */
   public static final String FAIL_RENAME = "fs.folder.fail-rename";
 
+  /** Set to "true" to have each rename sent again, as a client does that got no answer. */
+  public static final String REPEAT_RENAME = "fs.folder.repeat-rename";
+
   private static final String ROOT = "fs.folder.root";
 
   private URI uri = URI.create("file:///");
@@ -51,7 +54,7 @@ public class FolderFileSystem extends RawLocalFileSystem {
     failIf("before");
     boolean renamed = !exists(target) && super.rename(source, target);
     failIf("after");
-    return renamed;
+    return renamed && !getConf().getBoolean(REPEAT_RENAME, false);
   }
 
   /** Hadoop would start a process for each file. */

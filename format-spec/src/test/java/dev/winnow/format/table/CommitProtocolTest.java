@@ -11,6 +11,8 @@ import dev.winnow.format.io.Storage;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.store.FileStore;
 import dev.winnow.format.store.FolderFileSystem;
+import dev.winnow.format.store.NotCreatedException;
+import dev.winnow.format.store.ObjectFileSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,6 +57,35 @@ class CommitProtocolTest {
     hadoop.set(FolderFileSystem.FAIL_RENAME, "after");
     append(table.iceberg(), "once");
     assertThat(fileNames(table.iceberg())).containsExactly("once");
+  }
+
+  @Test
+  void aRenameThatIsRefusedBecauseItWasRepeatedIsASuccess() {
+    Configuration hadoop = hadoop("webhdfs");
+    StoredTable table = StoredTable.create(new Storage(() -> hadoop), "webhdfs:/t", PLAIN);
+    AtomicInteger attempts = new AtomicInteger();
+    table.update(
+        version -> {
+          hadoop.setBoolean(FolderFileSystem.REPEAT_RENAME, attempts.incrementAndGet() == 1);
+          return withProperty(version);
+        });
+    assertThat(attempts).hasValue(1);
+    assertThat(table.current().metadata().properties()).containsKey("a");
+  }
+
+  @Test
+  void aFullBufferDiskPutsNoPartOfAVersion() {
+    Configuration hadoop = hadoop("objects");
+    hadoop.set("fs.objects.impl", ObjectFileSystem.class.getName());
+    StoredTable table = StoredTable.create(new Storage(() -> hadoop), "objects:/t", PLAIN);
+    hadoop.setBoolean(ObjectFileSystem.FULL_BUFFER, true);
+    assertThatThrownBy(() -> table.update(CommitProtocolTest::withProperty))
+        .isInstanceOf(NotCreatedException.class)
+        .hasMessageContaining("No space left");
+
+    hadoop.setBoolean(ObjectFileSystem.FULL_BUFFER, false);
+    append(table.iceberg(), "later");
+    assertThat(fileNames(table.iceberg())).containsExactly("later");
   }
 
   @Test
@@ -160,6 +191,10 @@ class CommitProtocolTest {
     assertThat(fileNames(table.iceberg())).containsExactly("new");
     assertThat(table.current().metadata().snapshots()).hasSize(2);
     assertThat(table.current().layout().id()).isEqualTo(1);
+  }
+
+  private static TableMetadata withProperty(TableVersion version) {
+    return TableMetadata.buildFrom(version.metadata()).setProperties(Map.of("a", "b")).build();
   }
 
   private Configuration hadoop(String scheme) {
