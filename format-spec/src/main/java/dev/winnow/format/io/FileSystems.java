@@ -6,9 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.IOUtils;
@@ -23,8 +21,8 @@ import org.slf4j.LoggerFactory;
  */
 final class FileSystems {
   private static final Logger LOG = LoggerFactory.getLogger(FileSystems.class);
-  private static final Pattern CLIENT_SETTING =
-      Pattern.compile("(fs|dfs|ipc|hadoop\\.(security|rpc))\\..*");
+  private static final String CLIENT_SETTING =
+      "^(fs|dfs|ipc|hadoop\\.(security|rpc)|google\\.cloud)\\.";
 
   /** It has no text form, because the settings hold credentials. */
   private record Key(
@@ -66,14 +64,9 @@ final class FileSystems {
     }
   }
 
+  /** With variables expanded, since a credential may be given as one. */
   private static Map<String, String> clientSettings(Configuration configuration) {
-    Map<String, String> settings = new HashMap<>();
-    for (Map.Entry<String, String> setting : configuration) {
-      if (CLIENT_SETTING.matcher(setting.getKey()).matches()) {
-        settings.put(setting.getKey(), setting.getValue());
-      }
-    }
-    return settings;
+    return configuration.getValByRegex(CLIENT_SETTING);
   }
 
   private static FileSystem connect(URI location, Configuration configuration) {
