@@ -99,11 +99,12 @@ final class PublishedTable extends StoredTable {
     FormatVersion.requireSupported(location(), updated.properties());
     if (base != updated) {
       try {
-        lastCheck.forget();
         log.append(known == null ? null : known.file(), updated);
       } catch (CommitFailedException e) {
         forget(known);
         throw e;
+      } finally {
+        LastCheck.forgetAll();
       }
     }
   }

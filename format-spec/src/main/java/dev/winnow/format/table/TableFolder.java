@@ -63,6 +63,7 @@ public final class TableFolder {
   public void delete() {
     // The table ends before its data does, and the claim lasts until all else is gone.
     new VersionLog(files, location).deleteAll();
+    LastCheck.forgetAll();
     for (String part : List.of("metadata", "data", "_tombstones", "_winnow")) {
       files.deleteTree(location + "/" + part);
     }
