@@ -1,6 +1,5 @@
 package dev.winnow.writer.commit;
 
-import java.io.UncheckedIOException;
 import java.util.List;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.slf4j.Logger;
@@ -34,7 +33,7 @@ record Leftovers(Runnable discardAttempt, Runnable deleteUnused) {
     }
     try {
       deleteUnused.run();
-    } catch (UncheckedIOException e) {
+    } catch (RuntimeException e) {
       // The commit stands, and an error would make the caller repeat it.
       LOG.warn("{}; no snapshot uses the file", e.getMessage());
     }
