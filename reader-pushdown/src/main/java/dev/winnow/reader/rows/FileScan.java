@@ -33,9 +33,16 @@ public final class FileScan implements AutoCloseable {
   private final ResidualFilter filter;
   private final List<Term.Column> inputs;
   private final Query query;
+  private final long window;
   private boolean isClosed;
 
   public FileScan(ScanSpec spec, FileSlice slice, ScanCounters counters) {
+    this(spec, slice, counters, ReadAhead.WINDOW);
+  }
+
+  /** One that fetches at most about so many bytes of a remote file ahead. */
+  FileScan(ScanSpec spec, FileSlice slice, ScanCounters counters, long window) {
+    this.window = window;
     this.file = slice.file();
     this.query = spec.query();
     this.counters = counters;
@@ -96,13 +103,7 @@ public final class FileScan implements AutoCloseable {
       List<Term.Column> returned,
       boolean mayEndEarly) {
     return Storage.isRemote(file.stored().location()) && !rows.isEmpty()
-        ? new Lookahead(
-            columns,
-            rows,
-            file.granuleRows(),
-            tested,
-            returned,
-            mayEndEarly ? Lookahead.SMALL_WINDOW : ReadAhead.WINDOW)
+        ? new Lookahead(columns, rows, file.granuleRows(), tested, returned, mayEndEarly, window)
         : null;
   }
 
@@ -168,6 +169,10 @@ public final class FileScan implements AutoCloseable {
         if (lookahead != null) {
           lookahead.afterFilter(passing);
         }
+      }
+      if (passing == null && lookahead != null) {
+        // A top-N keeps many files open, which must not each hold their last window.
+        columns.close();
       }
       return passing;
     }

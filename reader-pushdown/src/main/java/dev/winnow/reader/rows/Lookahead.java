@@ -19,7 +19,7 @@ import org.roaringbitmap.RoaringBitmap;
 final class Lookahead {
 
   /** The first window of a scan that may end early, and of columns that it may not need. */
-  static final long SMALL_WINDOW = 512 << 10;
+  private static final long SMALL_WINDOW = 512 << 10;
 
   /** So many needless pages cost less than a second round trip. */
   private static final int FEW_PAGES = 256;
@@ -28,6 +28,7 @@ final class Lookahead {
   private final RoaringBitmap rows;
   private final List<Term.Column> early;
   private final List<Term.Column> late;
+  private final long maxWindow;
   private long window;
   private long lateWindow;
   private int earlyEnd;
@@ -40,10 +41,12 @@ final class Lookahead {
       int granuleRows,
       List<Term.Column> tested,
       List<Term.Column> returned,
-      long firstWindow) {
+      boolean mayEndEarly,
+      long maxWindow) {
     this.columns = columns;
     this.rows = rows;
-    this.window = firstWindow;
+    this.maxWindow = maxWindow;
+    this.window = mayEndEarly ? Math.min(SMALL_WINDOW, maxWindow) : maxWindow;
     List<Term.Column> others =
         returned.stream().filter(column -> !tested.contains(column)).toList();
     boolean isTogether =
@@ -80,7 +83,7 @@ final class Lookahead {
   int beforeBatch(int[] positions, int count) {
     if (positions[0] >= earlyEnd) {
       earlyEnd = columns.fetchAhead(early, rows, positions[0], window, bytes -> true);
-      window = Math.min(WINDOW, 2 * window);
+      window = Math.min(maxWindow, 2 * window);
     }
     int end = positions[0] < lateEnd ? Math.min(earlyEnd, lateEnd) : earlyEnd;
     int found = Arrays.binarySearch(positions, 0, count, end);
@@ -100,7 +103,7 @@ final class Lookahead {
           columns.fetchAhead(
               late, wanted, wanted.first(), lateWindow == 0 ? WINDOW : lateWindow, bytes -> true);
       lateEnd = lateWindow == 0 ? last + 1 : end;
-      lateWindow = Math.min(WINDOW, Math.max(SMALL_WINDOW, 4 * lateWindow));
+      lateWindow = Math.min(maxWindow, Math.max(SMALL_WINDOW, 4 * lateWindow));
     }
   }
 }

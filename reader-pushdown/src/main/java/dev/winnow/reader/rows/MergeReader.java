@@ -7,6 +7,7 @@ import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
+import dev.winnow.reader.query.ReadAhead;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.SortKey;
 import java.util.ArrayList;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * batch of each, so the planner bounds their number.
  */
 public final class MergeReader implements BatchReader {
+  /** So many remote files get a whole window each, and more files share as much. */
+  private static final int WINDOWS = 4;
+
   private final List<SortKey> order;
   private final List<Term.Column> columns;
   private final List<Run> runs = new ArrayList<>();
@@ -35,10 +39,12 @@ public final class MergeReader implements BatchReader {
       ScanSpec spec, List<FileSlice> slices, List<SortKey> order, ScanCounters counters) {
     this.order = order;
     this.columns = spec.query().columns();
+    long window = WINDOWS * ReadAhead.WINDOW / Math.max(WINDOWS, slices.size());
     for (FileSlice slice : slices) {
       runs.add(
           new Run(
-              new SliceReader(spec, List.of(slice), counters, scan -> scan.candidates().rows())));
+              new SliceReader(
+                  spec, List.of(slice), counters, scan -> scan.candidates().rows(), window)));
     }
     spent.addAll(runs);
   }

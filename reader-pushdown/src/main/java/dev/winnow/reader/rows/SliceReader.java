@@ -1,6 +1,7 @@
 package dev.winnow.reader.rows;
 
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.reader.query.ReadAhead;
 import dev.winnow.reader.query.ScanCounters;
 import java.util.List;
 import java.util.function.Function;
@@ -13,6 +14,7 @@ public final class SliceReader implements AutoCloseable {
   private final List<FileSlice> slices;
   private final ScanCounters counters;
   private final Function<FileScan, RoaringBitmap> rowsToRead;
+  private final long window;
   private @Nullable StoredFile file;
   private @Nullable Wave wave;
   private List<FileScan.Cursor> cursors = List.of();
@@ -25,6 +27,16 @@ public final class SliceReader implements AutoCloseable {
       List<FileSlice> slices,
       ScanCounters counters,
       Function<FileScan, RoaringBitmap> rowsToRead) {
+    this(spec, slices, counters, rowsToRead, ReadAhead.WINDOW);
+  }
+
+  SliceReader(
+      ScanSpec spec,
+      List<FileSlice> slices,
+      ScanCounters counters,
+      Function<FileScan, RoaringBitmap> rowsToRead,
+      long window) {
+    this.window = window;
     this.spec = spec;
     this.slices = slices;
     this.counters = counters;
@@ -51,7 +63,7 @@ public final class SliceReader implements AutoCloseable {
       // A limit may be reached in any file, so its waves grow from a small one.
       int most =
           spec.query().hasLimit() ? Math.min(Wave.MAX_FILES, 4 + 3 * opened) : Wave.MAX_FILES;
-      Wave next = new Wave(spec, Wave.next(slices, opened, most), counters);
+      Wave next = new Wave(spec, Wave.next(slices, opened, most), counters, window);
       wave = next;
       opened += next.scans().size();
       cursors = next.scans().stream().map(scan -> scan.passing(rowsToRead.apply(scan))).toList();

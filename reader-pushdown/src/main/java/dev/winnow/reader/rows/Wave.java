@@ -2,6 +2,7 @@ package dev.winnow.reader.rows;
 
 import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
+import dev.winnow.reader.query.ReadAhead;
 import dev.winnow.reader.query.ScanCounters;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,13 +22,17 @@ public final class Wave implements AutoCloseable {
 
   /** Probes the indexes of those slices for which the planner has not. */
   public Wave(ScanSpec spec, List<FileSlice> slices, ScanCounters counters) {
+    this(spec, slices, counters, ReadAhead.WINDOW);
+  }
+
+  Wave(ScanSpec spec, List<FileSlice> slices, ScanCounters counters, long window) {
     // A scan that has read no data holds no file, so a failure here leaves nothing to close.
     scans =
         Overlap.map(
             !spec.pruner().computesExpressions()
                 && slices.stream().anyMatch(slice -> slice.candidates() == null),
             slices,
-            slice -> new FileScan(spec, slice, counters));
+            slice -> new FileScan(spec, slice, counters, window));
   }
 
   /** The slices, from an index on, that make a wave of at most so many. */

@@ -9,12 +9,18 @@ import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.Split;
+import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ReadAhead;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.rows.FileScan;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -75,6 +81,31 @@ class ReadAheadTest {
     Query query = between(0, Long.MAX_VALUE / 4).withLimit(10);
     assertThat(ModelTable.read(List.of(table.plan(query).wholeSplit()), counters)).hasSize(10);
     assertThat(counters.read().bytes()).isLessThan(fileSize / 10);
+  }
+
+  @Test
+  void theFilesOfAMergeShareWhatIsFetchedAhead() {
+    Split whole = table.plan(new Query(table.columns(), Filter.TRUE)).wholeSplit();
+    Split merge =
+        new Split(whole.spec(), Collections.nCopies(32, whole.slices().get(0)))
+            .merged(List.of(new SortKey(table.columns().get(0), false, true)));
+    ScanCounters counters = new ScanCounters();
+    try (BatchReader reader = merge.open(counters)) {
+      assertThat(reader.next()).isNotNull();
+    }
+    assertThat(counters.read().bytes()).isLessThan(6 * ReadAhead.WINDOW);
+  }
+
+  @Test
+  void aFileThatStaysOpenLetsGoOfItsPagesAtTheEndOfACursor() {
+    Split whole = table.plan(between(0, Long.MAX_VALUE / 4)).wholeSplit();
+    ScanCounters counters = new ScanCounters();
+    try (FileScan scan = new FileScan(whole.spec(), whole.slices().get(0), counters)) {
+      FileScan.Cursor cursor = scan.passing(scan.candidates().rows());
+      assertThat(Stream.generate(cursor::next).takeWhile(Objects::nonNull).count()).isPositive();
+      // A reader's bytes are counted as it is given up.
+      assertThat(counters.read().bytes()).isGreaterThan(ReadAhead.WINDOW);
+    }
   }
 
   private static Query between(long low, long high) {
