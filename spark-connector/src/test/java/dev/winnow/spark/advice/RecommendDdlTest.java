@@ -48,11 +48,12 @@ class RecommendDdlTest {
           message LIKE '%lowFaul%'                            | USING ngram (message)
           has_token(message, '12121')                         | USING token (message)
           lower(email) = lower(concat('user', hex(xxhash64(5L, 4)))) | USING bloom_filter (lower(email))
+          split_part(e.email, 'r', 2) = hex(xxhash64(5L, 4))  | USING bloom_filter (split_part(email, 'r', 2))
           date_format(ts, 'ddHHmmss') BETWEEN '03040000' AND '03070000' | USING minmax (date_format(
           """)
   void eachKindOfFilterGetsItsRemedyAndReadsWhatWasEstimated(String filter, String remedy) {
     String table = events();
-    assertThat(followed(table, "SELECT * FROM " + table + " WHERE " + filter).get(0))
+    assertThat(followed(table, "SELECT * FROM " + table + " e WHERE " + filter).get(0))
         .contains(remedy);
   }
 

@@ -34,6 +34,8 @@ import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTableAsSelectPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
+import org.apache.spark.sql.catalyst.trees.Origin;
 import org.apache.spark.sql.catalyst.util.StringUtils;
 import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.expressions.FieldReference;
@@ -116,6 +118,9 @@ public final class QueryTexts {
 
   private List<Demand> demands(String statement, SparkSession session) throws AnalysisException {
     SparkSession.setActiveSession(session);
+    // Else what the analyser makes would name the CALL as the statement that it came from.
+    Origin call = CurrentOrigin.get();
+    CurrentOrigin.reset();
     try {
       LogicalPlan query = reading(statement, session.sessionState().sqlParser());
       LogicalPlan analyzed =
@@ -140,6 +145,7 @@ public final class QueryTexts {
           });
       return demands;
     } finally {
+      CurrentOrigin.set(call);
       SparkSession.setActiveSession(spark);
     }
   }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,7 @@ public final class SparkTermTexts implements TermTexts {
 
   private Optional<String> text(Term.Expression expression) {
     List<Integer> fieldIds = expression.inputs().stream().map(Term.Column::fieldId).toList();
+    Predicate<String> holdsIt = sql -> expression.equals(bind(sql));
     return texts.computeIfAbsent(
         expression,
         unused ->
@@ -67,8 +69,9 @@ public final class SparkTermTexts implements TermTexts {
                     Stream.ofNullable(ExpressionText.of(expression))
                         .map(sql -> named(sql, fieldIds)),
                     Stream.ofNullable(ExpressionText.asTyped(expression)))
-                .filter(sql -> expression.equals(bind(sql)))
-                .findFirst());
+                .filter(holdsIt)
+                .findFirst()
+                .or(() -> TypedCalls.of(expression).filter(holdsIt).findFirst()));
   }
 
   private String named(String sql, List<Integer> fieldIds) {

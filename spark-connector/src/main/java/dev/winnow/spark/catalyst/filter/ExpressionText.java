@@ -43,6 +43,19 @@ public final class ExpressionText {
   }
 
   /**
+   * The text of the statement that the expression came from, if any part of it still knows that.
+   */
+  public static @Nullable String statementOf(Term.Expression term) {
+    if (!(term.evaluator() instanceof SparkEvaluator evaluator)) {
+      return null;
+    }
+    return evaluator
+        .bound()
+        .find(node -> node.origin().sqlText().isDefined())
+        .fold(() -> null, node -> node.origin().sqlText().get());
+  }
+
+  /**
    * Also null if it holds a constant. Some expressions keep theirs outside the tree, as a long IN
    * list does, so the text is checked as well.
    */

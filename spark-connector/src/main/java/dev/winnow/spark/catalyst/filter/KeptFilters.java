@@ -6,6 +6,7 @@ import dev.winnow.format.filter.ValueSet;
 import dev.winnow.format.value.ValueKind;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Prepares and weighs filters that stay in memory after their query has ended. */
 public final class KeptFilters {
@@ -64,9 +65,8 @@ public final class KeptFilters {
   /** An expression refers to the whole text of the statement that it came from. */
   private static long bytes(Term term) {
     return term instanceof Term.Expression computed
-            && computed.evaluator() instanceof SparkEvaluator evaluator
         ? (long) BYTES_A_CHARACTER * computed.identity().length()
-            + evaluator.bound().origin().sqlText().fold(() -> 0, String::length)
+            + StringUtils.length(ExpressionText.statementOf(computed))
         : 0;
   }
 }
