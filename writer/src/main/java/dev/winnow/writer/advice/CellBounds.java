@@ -2,12 +2,15 @@ package dev.winnow.writer.advice;
 
 import dev.winnow.writer.sample.SampledTerm;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * The least and greatest value of a term in each cell. They are slots: the sample's values have the
  * odd ones, and the even ones stand for all that the table may hold between those.
  */
 final class CellBounds {
+  private static final int NARROW = 16;
+
   private final int[] low;
   private final int[] high;
   private final boolean[] hasNull;
@@ -76,6 +79,17 @@ final class CellBounds {
   /** Whether the values mostly go one way, so that a granule spans far less than its cell. */
   boolean isSorted() {
     return isSorted;
+  }
+
+  /** Whether a cell spans little of all values, as with times that come roughly in order. */
+  boolean isNarrow() {
+    double spans =
+        IntStream.range(0, low.length)
+            .filter(cell -> high[cell] >= 0)
+            .map(cell -> high[cell] - low[cell] + 1)
+            .average()
+            .orElse(0);
+    return spans * NARROW < Arrays.stream(high).max().orElse(0);
   }
 
   /** How often sorted values start again in a cell. */

@@ -48,6 +48,9 @@ final class IndexCandidates {
   /** An index that lists values which repeat less is as large as their column. */
   private static final int MIN_ROWS_A_VALUE = 16;
 
+  /** A count of fewer rows is quick without bitmaps of the columns that it returns. */
+  private static final double MIN_SHARE_TO_COUNT = 0.001;
+
   private static final double MAX_SHARE_FOR_SORTED = 0.25;
 
   /** A sorted index that holds more of the table is a second copy of it. */
@@ -74,7 +77,7 @@ final class IndexCandidates {
         .filter(leaf -> !leaf.envelope().hasEveryValue() || !(leaf instanceof Filter.In))
         .forEach(this::addFor);
     for (Question question : workload.questions()) {
-      if (question.demand().use().onlyCounts()) {
+      if (question.demand().use().onlyCounts() && question.passing() >= MIN_SHARE_TO_COUNT) {
         columns(question.demand().columns().stream()).forEach(c -> add(new BitmapKind(), c));
       }
       addSorted(question);

@@ -164,12 +164,8 @@ final class KeyCandidates {
     Arrangement stored = Arrangement.present(workload.sample());
     Term.Column rising =
         ordering.stream()
-            .filter(
-                column ->
-                    layout.clusteringKey().stream()
-                        .limit(1)
-                        .noneMatch(first -> first.column().equals(column)))
-            .filter(column -> stored.bounds(column).isSorted())
+            .filter(column -> !leads(column, layout) && !leads(column, present.layout()))
+            .filter(column -> stored.bounds(column).isNarrow())
             .min(Comparator.comparing(column -> !isTime(column)))
             .orElse(null);
     List<Function<Placement, Placement>> ways = new ArrayList<>();
@@ -184,6 +180,11 @@ final class KeyCandidates {
       ways.add(each -> each.clustered(key));
     }
     return ways;
+  }
+
+  private static boolean leads(Term.Column column, Layout layout) {
+    return !layout.clusteringKey().isEmpty()
+        && layout.clusteringKey().get(0).column().equals(column);
   }
 
   private static boolean isTime(Term.Column column) {
