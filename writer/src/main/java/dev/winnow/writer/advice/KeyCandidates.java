@@ -165,6 +165,7 @@ final class KeyCandidates {
     Term.Column rising =
         ordering.stream()
             .filter(column -> !leads(column, layout) && !leads(column, present.layout()))
+            .filter(column -> isTime(column) || isTestedForRanges(column))
             .filter(column -> stored.bounds(column).isNarrow())
             .min(Comparator.comparing(column -> !isTime(column)))
             .orElse(null);
@@ -180,6 +181,11 @@ final class KeyCandidates {
       ways.add(each -> each.clustered(key));
     }
     return ways;
+  }
+
+  private boolean isTestedForRanges(Term.Column column) {
+    return workload.questions().stream()
+        .anyMatch(question -> question.required(column).isPresent() && !question.fixes(column));
   }
 
   private static boolean leads(Term.Column column, Layout layout) {
