@@ -1,6 +1,5 @@
 package dev.winnow.writer.key;
 
-
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.io.StoredFile;
