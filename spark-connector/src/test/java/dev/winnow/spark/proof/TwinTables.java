@@ -248,10 +248,14 @@ final class TwinTables {
     Path table = isRemote ? REMOTE_ROOT.resolve(winnow) : SharedSpark.location(winnow);
     List<File> files =
         FileUtils.listFiles(table.resolve("_winnow").toFile(), null, true).stream()
+            .filter(file -> file.length() > 0)
             .sorted()
             .toList();
     // File names are random, so the draws must not depend on the file.
     int position = dice.below(Integer.MAX_VALUE);
+    if (files.isEmpty()) {
+      return;
+    }
     Path file = files.get(position % files.size()).toPath();
     history.add("-- flip a bit of " + file);
     try {
