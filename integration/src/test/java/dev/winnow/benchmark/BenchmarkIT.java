@@ -36,6 +36,12 @@ class BenchmarkIT {
   }
 
   @Test
+  void everyQueryOnNestedOrdersGivesTheAnswerOfParquet() {
+    assertThat(run("orders --rows 50000 --engines winnow,parquet"))
+        .contains("| units_sold ", "same answers");
+  }
+
+  @Test
   void everyEngineAgreesOnTheClickstreamAndKeepsItsTables() {
     String workload = "events --rows 40000 --engines winnow,parquet";
     assertThat(run(workload)).contains("| key_join ", "same answers");
