@@ -6,6 +6,7 @@ import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.RowSource;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.rows.FileCursor;
 import dev.winnow.reader.rows.FileScan;
 import dev.winnow.reader.rows.FileSlice;
 import dev.winnow.reader.rows.MergeReader;
@@ -64,8 +65,7 @@ public record Split(
     for (FileSlice slice : slices) {
       try (FileScan scan = new FileScan(spec, slice, counters)) {
         RoaringBitmap passing = scan.candidates().certain().clone();
-        FileScan.Cursor cursor =
-            scan.passing(RoaringBitmap.andNot(scan.candidates().rows(), passing));
+        FileCursor cursor = scan.passing(RoaringBitmap.andNot(scan.candidates().rows(), passing));
         for (RowBatch rows = cursor.next(); rows != null; rows = cursor.next()) {
           passing.addN(rows.positions(), 0, rows.size());
         }

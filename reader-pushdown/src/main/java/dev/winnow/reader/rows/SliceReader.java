@@ -17,7 +17,7 @@ public final class SliceReader implements AutoCloseable {
   private final long window;
   private @Nullable StoredFile file;
   private @Nullable Wave wave;
-  private List<FileScan.Cursor> cursors = List.of();
+  private List<FileCursor> cursors = List.of();
   private int opened;
   private int turn;
 

@@ -46,7 +46,7 @@ public final class Wave implements AutoCloseable {
   }
 
   /** Before these cursors are read in turn: fetches for as many as there is room for. */
-  public static void start(List<FileScan.Cursor> cursors) {
+  public static void start(List<FileCursor> cursors) {
     List<Lookahead> all =
         cursors.stream().flatMap(cursor -> Stream.ofNullable(cursor.lookahead())).toList();
     if (all.isEmpty() || all.get(0).hasStarted()) {

@@ -5,6 +5,7 @@ import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.query.Batch;
 import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.rows.FileCursor;
 import dev.winnow.reader.rows.FileScan;
 import dev.winnow.reader.rows.FileSlice;
 import dev.winnow.reader.rows.RowBatch;
@@ -66,7 +67,7 @@ public final class TopReader implements BatchReader {
     }
     Map<Place, Fetched> fetched = new HashMap<>();
     List<FileScan> files = List.copyOf(byFile.keySet());
-    List<FileScan.Cursor> cursors =
+    List<FileCursor> cursors =
         files.stream().map(file -> file.fetch(Objects.requireNonNull(byFile.get(file)))).toList();
     try {
       for (int i = 0; i < files.size(); i++) {

@@ -7,6 +7,7 @@ import dev.winnow.reader.data.Granules;
 import dev.winnow.reader.manifest.Bounds;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.rows.FileCursor;
 import dev.winnow.reader.rows.FileScan;
 import dev.winnow.reader.rows.FileSlice;
 import dev.winnow.reader.rows.RowBatch;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -28,23 +30,33 @@ import org.roaringbitmap.RoaringBitmap;
  * that it reads little besides those that could hold a winner.
  */
 final class TopSearch implements AutoCloseable {
-  /** Small rounds tighten the threshold soon; large ones read neighbouring granules together. */
-  private static final int MAX_GRANULES_A_ROUND = 256;
-
   /** Each holds file handles and buffers. Further files wait until these are done. */
   private static final int MAX_OPEN_FILES = 64;
 
-  /** From a remote store each round is a round trip, so rounds are few and large. */
-  private static final int FIRST_REMOTE_ROUND = 256;
+  /**
+   * How much the search takes on at a time.
+   *
+   * @param files how many are opened together
+   * @param firstRound the granules of the first round
+   * @param growth gives those of a round from those of the one before, up to {@code maxRound}
+   */
+  private record Pace(int files, int firstRound, IntUnaryOperator growth, int maxRound) {
+    /** Small rounds tighten the threshold soon; large ones read neighbouring granules together. */
+    static final Pace LOCAL = new Pace(1, 1, round -> round + 1 + round / 2, 256);
 
-  private static final int MAX_REMOTE_ROUND = 4096;
-  private static final int REMOTE_FILES_AT_ONCE = 16;
+    /** Each round is a round trip, so rounds are few and large. */
+    static final Pace REMOTE = new Pace(16, 256, round -> 4 * round, 4096);
+
+    int roundAfter(int round) {
+      return Math.min(growth.applyAsInt(round), maxRound);
+    }
+  }
 
   private record Granule(FileScan file, long start, long end, Bounds bounds) {}
 
   private final ScanSpec spec;
   private final ScanCounters counters;
-  private final boolean isRemote;
+  private final Pace pace;
   private final SortKey firstKey;
   private final Comparator<Bounds> mostPromising;
   private final Leaders leaders;
@@ -55,7 +67,9 @@ final class TopSearch implements AutoCloseable {
   private TopSearch(ScanSpec spec, List<FileSlice> slices, ScanCounters counters) {
     this.spec = spec;
     this.counters = counters;
-    isRemote = !slices.isEmpty() && Storage.isRemote(slices.get(0).file().stored().location());
+    boolean isRemote =
+        !slices.isEmpty() && Storage.isRemote(slices.get(0).file().stored().location());
+    pace = isRemote ? Pace.REMOTE : Pace.LOCAL;
     firstKey = spec.query().order().get(0);
     mostPromising = new KeyOrder(firstKey).mostPromising();
     leaders = new Leaders(spec.query().order(), (int) spec.query().limit());
@@ -71,7 +85,7 @@ final class TopSearch implements AutoCloseable {
   }
 
   private List<Leaders.Leader> winners() {
-    int roundSize = isRemote ? FIRST_REMOTE_ROUND : 1;
+    int roundSize = pace.firstRound();
     while (!granules.isEmpty() || !unopened.isEmpty()) {
       if (granules.isEmpty()) {
         close();
@@ -80,10 +94,7 @@ final class TopSearch implements AutoCloseable {
         openNext();
       } else {
         readRound(roundSize);
-        roundSize =
-            isRemote
-                ? Math.min(4 * roundSize, MAX_REMOTE_ROUND)
-                : Math.min(roundSize + 1 + roundSize / 2, MAX_GRANULES_A_ROUND);
+        roundSize = pace.roundAfter(roundSize);
       }
     }
     return leaders.inOrder();
@@ -98,7 +109,7 @@ final class TopSearch implements AutoCloseable {
   }
 
   private void openNext() {
-    int most = isRemote ? Math.min(REMOTE_FILES_AT_ONCE, MAX_OPEN_FILES - open.size()) : 1;
+    int most = Math.min(pace.files(), MAX_OPEN_FILES - open.size());
     List<FileSlice> next = new ArrayList<>();
     while (next.size() < most && !unopened.isEmpty()) {
       FileSlice slice = unopened.remove();
@@ -109,7 +120,8 @@ final class TopSearch implements AutoCloseable {
     }
     List<FileScan> scans = new Wave(spec, next, counters).scans();
     open.addAll(scans);
-    List<@Nullable GranuleBounds> bounds = Overlap.map(isRemote, scans, this::granuleBounds);
+    List<@Nullable GranuleBounds> bounds =
+        Overlap.map(pace.files() > 1, scans, this::granuleBounds);
     for (int i = 0; i < scans.size(); i++) {
       enqueue(scans.get(i), bounds.get(i));
     }
@@ -154,7 +166,7 @@ final class TopSearch implements AutoCloseable {
       }
     }
     List<FileScan> files = List.copyOf(round.keySet());
-    List<FileScan.Cursor> cursors = new ArrayList<>();
+    List<FileCursor> cursors = new ArrayList<>();
     round.forEach(
         (file, rows) ->
             cursors.add(file.passing(RoaringBitmap.and(file.candidates().rows(), rows))));
@@ -168,7 +180,7 @@ final class TopSearch implements AutoCloseable {
     return bounds.overlap(leaders.contenders());
   }
 
-  private void offer(FileScan scan, FileScan.Cursor cursor) {
+  private void offer(FileScan scan, FileCursor cursor) {
     for (RowBatch rows = cursor.next(); rows != null; rows = cursor.next()) {
       leaders.offer(rows, scan);
     }

@@ -15,6 +15,7 @@ import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ReadAhead;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.SortKey;
+import dev.winnow.reader.rows.FileCursor;
 import dev.winnow.reader.rows.FileScan;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -101,7 +102,7 @@ class ReadAheadTest {
     Split whole = table.plan(between(0, Long.MAX_VALUE / 4)).wholeSplit();
     ScanCounters counters = new ScanCounters();
     try (FileScan scan = new FileScan(whole.spec(), whole.slices().get(0), counters)) {
-      FileScan.Cursor cursor = scan.passing(scan.candidates().rows());
+      FileCursor cursor = scan.passing(scan.candidates().rows());
       assertThat(Stream.generate(cursor::next).takeWhile(Objects::nonNull).count()).isPositive();
       // A reader's bytes are counted as it is given up.
       assertThat(counters.read().bytes()).isGreaterThan(ReadAhead.WINDOW);
