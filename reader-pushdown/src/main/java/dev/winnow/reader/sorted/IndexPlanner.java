@@ -8,6 +8,7 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.IndexScan;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.manifest.LiveFiles;
 import dev.winnow.reader.prune.GeneratedFilters;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters.Amount;
@@ -26,7 +27,10 @@ public final class IndexPlanner {
   /** So few granules of each run are read in less time than planning a scan would take. */
   private static final int FEW_GRANULES = 4;
 
-  /** Planning a scan takes as long as this many pages for each file that manifests leave. */
+  /**
+   * Planning a scan is taken to cost this many pages for each file that the index covers, up to a
+   * cap, since manifests rule out most of many files. An index that costs less is not compared.
+   */
   private static final int PAGES_A_PROBE = 4;
 
   private static final int MAX_PLANNING_PAGES = 256;
@@ -117,17 +121,26 @@ public final class IndexPlanner {
 
   private ScanPlan scan() {
     if (scan == null) {
-      scan = ScanPlan.of(table, withImplied());
-      // Bitmaps may answer for the query's own columns, but not for the generated one.
-      if (query.aggregation() != null
-          && !withImplied().equals(query)
-          && 2 * ScanPlan.over(table, query, scan.files()).estimates().pages()
-              < scan.estimates().pages()) {
-        ScanPlan own = ScanPlan.of(table, query);
-        scan = own.estimates().pages() < scan.estimates().pages() ? own : scan;
-      }
+      ScanPlan implied = ScanPlan.of(table, withImplied());
+      boolean hasChoice = query.aggregation() != null && !withImplied().equals(query);
+      scan = hasChoice ? ownIfCheaperThan(implied) : implied;
     }
     return scan;
+  }
+
+  /** Bitmaps may answer an aggregate for the query's own columns, but not for a generated one. */
+  private ScanPlan ownIfCheaperThan(ScanPlan implied) {
+    long pages = implied.estimates().pages();
+    List<FileEntry> all = LiveFiles.of(table);
+    List<FileEntry> left = implied.files();
+    boolean isPruned = left.size() < all.size();
+    // The files that were ruled out are probed only if a trial on the others shows a clear gain.
+    ScanPlan trial = ScanPlan.over(table, query, isPruned ? left : all);
+    if (2 * trial.estimates().pages() >= pages) {
+      return implied;
+    }
+    ScanPlan own = isPruned ? ScanPlan.of(table, query) : trial;
+    return own.estimates().pages() < pages ? own : implied;
   }
 
   private @Nullable ScanPlan indexed() {
