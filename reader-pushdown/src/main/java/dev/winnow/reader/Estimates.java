@@ -117,7 +117,7 @@ public final class Estimates {
       List<Term.Column> keys =
           aggregation.keys().stream().flatMap(key -> key.inputs().stream()).distinct().toList();
       boolean isRemote = Storage.isRemote(table.location());
-      if (isRemote && !keys.isEmpty() && files.size() > ScanPlan.MAX_REMOTE_PROBES) {
+      if (isRemote && !keys.isEmpty() && files.size() > FileSelector.MAX_REMOTE_PROBES) {
         return false;
       }
       rows = 0;

@@ -5,18 +5,11 @@ import dev.winnow.format.index.Index;
 import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
-import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.FileList;
 import dev.winnow.reader.manifest.LiveFiles;
-import dev.winnow.reader.manifest.RowOrigin;
-import dev.winnow.reader.prune.FilePruner;
-import dev.winnow.reader.prune.Pruning;
-import dev.winnow.reader.prune.ScanFile;
-import dev.winnow.reader.prune.StepList;
-import dev.winnow.reader.prune.Verdict;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.Query;
@@ -26,13 +19,9 @@ import dev.winnow.reader.query.ScanCounters.Amount;
 import dev.winnow.reader.query.Step;
 import dev.winnow.reader.rows.ScanSpec;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,19 +29,9 @@ import org.jspecify.annotations.Nullable;
  * reads manifests and indexes, and never a data file.
  */
 public final class ScanPlan {
-  /**
-   * Past these numbers of files, or of rows, the tasks probe the indexes instead of the planner.
-   */
-  private static final int MAX_LOCAL_PROBES = 8192;
-
-  static final int MAX_REMOTE_PROBES = 512;
-  private static final long MAX_PROBED_ROWS = 500_000_000;
-
   private final TableVersion table;
-  private final TableIndexes indexes;
   private final Query query;
-  private final Pruning pruning;
-  private final FilePruner filePruner;
+  private final FileSelector selector;
   private final StorageChoice choice;
   private final ScanSpec spec;
   private final ScanCounters counters = new ScanCounters();
@@ -71,15 +50,13 @@ public final class ScanPlan {
     this.indexScan = indexScan;
     this.table = table;
     this.query = query;
-    indexes = TableIndexes.of(table);
-    pruning = new Pruning(table, indexes, query);
-    filePruner = new FilePruner(table, query, pruning);
+    selector = new FileSelector(table, query, counters);
     if (indexScan != null) {
       counters.addSkipped(indexScan.step().step(), indexScan.skipped());
     }
-    files = keepNeeded(plan(survivors(), mayProbe));
+    files = selector.select(live, indexScan, mayProbe);
     choice = StorageChoice.of(table, files);
-    spec = new ScanSpec(table.storage(), query, pruning.rowPruner(), choice.rowSidecars());
+    spec = new ScanSpec(table.storage(), query, selector.rowPruner(), choice.rowSidecars());
     List<PlannedFile> all = new ArrayList<>(files);
     IndexScan.Reads reads = reads();
     if (reads != null) {
@@ -110,72 +87,6 @@ public final class ScanPlan {
 
   private IndexScan.@Nullable Reads reads() {
     return indexScan == null ? null : indexScan.reads();
-  }
-
-  private record Survivor(FileEntry entry, ScanFile file) {}
-
-  private List<Survivor> survivors() {
-    List<Survivor> survivors = new ArrayList<>();
-    List<FileEntry> files = indexScan == null ? live : indexScan.files();
-    if (files instanceof FileList snapshot) {
-      files = snapshot.without(group -> filePruner.rulesOut(group, counters));
-    }
-    for (FileEntry entry : files) {
-      List<Verdict> verdicts = filePruner.judge(entry, counters);
-      if (verdicts != null && entry.deletedRows() < entry.stored().rowCount()) {
-        DataFileName name = entry.name();
-        ScanFile file =
-            new ScanFile(
-                entry.stored(),
-                RowOrigin.of(entry.data()),
-                (name == null ? table.layout() : table.layout(name.layoutId())).granularity(),
-                indexes.sidecarsOf(entry.stored()),
-                entry.deletionVector(),
-                verdicts,
-                query.order().isEmpty() ? null : entry.bounds(query.order().get(0).column()),
-                null);
-        survivors.add(
-            new Survivor(
-                entry,
-                indexScan == null
-                    ? file
-                    : indexScan.narrow(file, pruning.rowPruner().conjuncts(), counters)));
-      }
-    }
-    return survivors;
-  }
-
-  private List<PlannedFile> plan(List<Survivor> survivors, boolean mayProbe) {
-    boolean isLocal = !Storage.isRemote(table.location());
-    boolean probes =
-        mayProbe
-            && survivors.size() <= (isLocal ? MAX_LOCAL_PROBES : MAX_REMOTE_PROBES)
-            && survivors.stream().mapToLong(s -> s.file().possibleRows()).sum() <= MAX_PROBED_ROWS;
-    FilePlanner planner =
-        new FilePlanner(
-            new ScanSpec(table.storage(), query, pruning.rowPruner(), Map.of()), counters);
-    return Overlap.map(
-            probes && !isLocal,
-            survivors,
-            s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file()))
-        .stream()
-        .flatMap(Stream::ofNullable)
-        .toList();
-  }
-
-  private List<PlannedFile> keepNeeded(List<PlannedFile> planned) {
-    List<PlannedFile> needed = FewestFiles.of(planned, query);
-    if (needed.size() < planned.size()) {
-      Set<PlannedFile> kept = Collections.newSetFromMap(new IdentityHashMap<>());
-      kept.addAll(needed);
-      for (PlannedFile file : planned) {
-        if (!kept.contains(file)) {
-          counters.narrowed(
-              Step.Mechanism.LIMIT.step(), file.file().stored(), file.candidateRows(), 0);
-        }
-      }
-    }
-    return needed;
   }
 
   public Query query() {
@@ -216,7 +127,7 @@ public final class ScanPlan {
       effective.remove(indexScan.step().step());
     }
     if (indexScan == null || !indexScan.files().isEmpty()) {
-      steps.addAll(StepList.of(pruning, filePruner, table.layout(), this::isBuilt, effective));
+      steps.addAll(selector.steps(this::isBuilt, effective));
     }
     return steps;
   }
@@ -236,7 +147,7 @@ public final class ScanPlan {
   }
 
   private boolean has(FileEntry file, Index index) {
-    try (FileIndexes built = indexes.open(file.stored())) {
+    try (FileIndexes built = TableIndexes.of(table).open(file.stored())) {
       return built.size(index) != null;
     }
   }
