@@ -11,12 +11,15 @@ final class PublishedTable extends StoredTable {
   private record Head(VersionLog.Version file, TableVersion version) {}
 
   private final VersionLog log;
+  private final VersionWriter writer;
   private final LastCheck lastCheck = new LastCheck();
   private volatile @Nullable Head head;
 
   PublishedTable(Storage storage, String location) {
     super(storage, location);
-    this.log = new VersionLog(FileStore.of(storage, location), location);
+    FileStore files = FileStore.of(storage, location);
+    this.log = new VersionLog(files, location);
+    this.writer = new VersionWriter(files, log);
   }
 
   @Override
@@ -99,7 +102,7 @@ final class PublishedTable extends StoredTable {
     FormatVersion.requireSupported(location(), updated.properties());
     if (base != updated) {
       try {
-        log.append(known == null ? null : known.file(), updated);
+        writer.append(known == null ? null : known.file(), updated);
       } catch (CommitFailedException e) {
         forget(known);
         throw e;

@@ -28,7 +28,6 @@ public final class TableFolder {
   }
 
   void claim() {
-
     boolean isFile = files.identity(location) != null && !files.isFolder(location);
     // A racing creator's claim is its first file, so it must be looked for last.
     if ((isFile || files.holdsFiles(location)) && !isClaimed()) {
@@ -62,7 +61,7 @@ public final class TableFolder {
   /** Deletes the table's files, and its folder unless someone has put other things there. */
   public void delete() {
     // The table ends before its data does, and the claim lasts until all else is gone.
-    new VersionLog(files, location).deleteAll();
+    new VersionWriter(files, new VersionLog(files, location)).deleteAll();
     LastCheck.forgetAll();
     for (String part : List.of("metadata", "data", "_tombstones", "_winnow")) {
       files.deleteTree(location + "/" + part);
@@ -75,7 +74,7 @@ public final class TableFolder {
     VersionLog log = new VersionLog(files, location);
     VersionLog.Version newest = log.newest(null);
     if (newest != null) {
-      log.deleteOld(newest.number());
+      new VersionWriter(files, log).deleteOld(newest.number());
     }
   }
 
