@@ -128,8 +128,8 @@ public record TableDeclaration(
     Map<String, String> unrelated = declared.addAll(userProperties());
     String unenforced = unrelated.remove(UNENFORCED_KEY);
     if (unenforced != null) {
-      stored.put(
-          UNENFORCED_KEY, PrimaryKey.format(declared.columns(Property.PRIMARY_KEY, unenforced)));
+      PropertyColumns named = new PropertyColumns(schema, stored);
+      stored.put(UNENFORCED_KEY, PrimaryKey.format(named.plain(Property.PRIMARY_KEY, unenforced)));
     }
     PartitionSpec spec =
         Partitioning.parse(transforms.toArray(Transform[]::new), schema, declared, stored);
