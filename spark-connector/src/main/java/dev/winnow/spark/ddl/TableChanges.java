@@ -42,6 +42,7 @@ public final class TableChanges {
   }
 
   private static TableMetadata apply(TableVersion table, List<TableChange> changes) {
+    refuseReplaceColumns(table.schema(), changes);
     TableMetadata old = table.metadata();
     Map<String, String> properties = new HashMap<>(old.properties());
     PropertyChanges.apply(table, changes, properties);
@@ -77,6 +78,23 @@ public final class TableChanges {
         .removeProperties(removed)
         .setProperties(properties)
         .build();
+  }
+
+  /** Spark sends REPLACE COLUMNS as a drop of every column, followed by the new ones. */
+  private static void refuseReplaceColumns(Schema schema, List<TableChange> changes) {
+    long dropped =
+        changes.stream()
+            .filter(
+                change ->
+                    change instanceof TableChange.DeleteColumn drop
+                        && drop.fieldNames().length == 1)
+            .count();
+    if (dropped == schema.columns().size()
+        && changes.stream().anyMatch(TableChange.AddColumn.class::isInstance)) {
+      throw new UnsupportedOperationException(
+          "REPLACE COLUMNS would drop every column with its values, even one that is listed again."
+              + " Change columns with ADD COLUMN, DROP COLUMN, RENAME COLUMN and ALTER COLUMN, or rewrite the table with REPLACE TABLE ... AS SELECT");
+    }
   }
 
   /**

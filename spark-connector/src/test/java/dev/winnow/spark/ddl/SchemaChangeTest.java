@@ -126,6 +126,17 @@ class SchemaChangeTest {
         .isEqualTo("[1,2,null] [4,3,x]");
   }
 
+  @Test
+  void replaceColumnsIsRefusedBecauseItWouldLoseEveryValue() {
+    sql("CREATE TABLE %s AS SELECT 1 AS a, 'x' AS b", table);
+    for (String columns : List.of("a INT, b STRING, c INT", "a BIGINT", "z INT")) {
+      assertThatThrownBy(() -> alter("REPLACE COLUMNS (" + columns + ")"))
+          .hasMessageContainingAll(
+              "REPLACE COLUMNS would drop every column", "ADD COLUMN", "REPLACE TABLE");
+    }
+    assertThat(rows("SELECT * FROM %s", table)).isEqualTo("[1,x]");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
