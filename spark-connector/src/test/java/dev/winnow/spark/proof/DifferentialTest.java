@@ -33,6 +33,10 @@ class DifferentialTest {
           "spark.sql.shuffle.partitions", "1",
           "spark.sql.files.minPartitionNum", "1");
 
+  /** Given x = 0, this rule works out 100 / x while planning, in spite of the guard before it. */
+  private static final String FOLDS_PAST_GUARDS =
+      "org.apache.spark.sql.catalyst.optimizer.ConstantPropagation";
+
   /** Tables this small would otherwise never be read by tasks. */
   @BeforeAll
   static void leaveRemoteTablesToTasks() {
@@ -60,6 +64,7 @@ class DifferentialTest {
     Map<String, String> settings =
         Map.of(
             "spark.sql.ansi.enabled", Boolean.toString(ansi),
+            "spark.sql.optimizer.excludedRules", ansi ? FOLDS_PAST_GUARDS : "",
             "spark.sql.adaptive.enabled", Boolean.toString(!dice.oneIn(4)),
             "spark.sql.autoBroadcastJoinThreshold", dice.of("10m", "-1"),
             "spark.sql.session.timeZone", timeZone(dice),
