@@ -3,6 +3,7 @@ package dev.winnow.writer.commit;
 import static dev.winnow.writer.TestTable.ID;
 import static dev.winnow.writer.TestTable.SCHEMA;
 import static dev.winnow.writer.TestTable.USER;
+import static dev.winnow.writer.scan.Scans.REMOVALS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -39,8 +40,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TableCommitTest {
-  private static final Removals REMOVALS =
-      new Removals(plan -> List.of(plan.wholeSplit().matchingRows()));
 
   private TestTable table;
 

@@ -21,21 +21,16 @@ import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
-import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.manifest.LiveFiles;
-import dev.winnow.reader.query.Batch;
-import dev.winnow.reader.query.BatchReader;
-import dev.winnow.reader.query.Query;
-import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.writer.LocalWorkspace;
 import dev.winnow.writer.TableWriter;
 import dev.winnow.writer.WritePlan;
-import dev.winnow.writer.commit.Removals;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.compact.Compaction;
 import dev.winnow.writer.compact.LocalEngine;
 import dev.winnow.writer.index.LateIndexes;
+import dev.winnow.writer.scan.Scans;
 import dev.winnow.writer.sorted.LocalRunEngine;
 import dev.winnow.writer.sorted.MergePolicy;
 import dev.winnow.writer.sorted.SortedRuns;
@@ -122,9 +117,8 @@ record Ledger(StoredTable table, Path spills) {
 
   void delete(long from, long to) {
     Filter range = Filter.in(ID, ValueSet.between(Value.of(from), Value.of(to - 1)));
-    Removals removals = new Removals(plan -> List.of(plan.wholeSplit().matchingRows()));
     new TableCommit(table, table.current())
-        .deleting(version -> removals.matching(version, range))
+        .deleting(version -> Scans.REMOVALS.matching(version, range))
         .commit(List.of());
   }
 
@@ -178,14 +172,8 @@ record Ledger(StoredTable table, Path spills) {
       return null;
     }
     Map<Long, Long> rows = new TreeMap<>();
-    ScanPlan plan = ScanPlan.of(version, new Query(List.of(ID, VERSION), Filter.TRUE));
-    try (BatchReader reader = plan.wholeSplit().open(new ScanCounters())) {
-      for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
-        for (int row = 0; row < batch.size(); row++) {
-          long id = batch.vectors().get(0).value(row).asLong();
-          assertThat(rows.put(id, batch.vectors().get(1).value(row).asLong())).isNull();
-        }
-      }
+    for (List<Value> row : Scans.read(version, List.of(ID, VERSION))) {
+      assertThat(rows.put(row.get(0).asLong(), row.get(1).asLong())).isNull();
     }
     return rows;
   }

@@ -1,6 +1,5 @@
 package dev.winnow.writer.key;
 
-import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.key.OnConflict;
@@ -13,22 +12,16 @@ import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.table.TableSettings;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
-import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
-import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.manifest.LiveFiles;
-import dev.winnow.reader.query.Batch;
-import dev.winnow.reader.query.BatchReader;
-import dev.winnow.reader.query.Query;
-import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.writer.LocalWorkspace;
 import dev.winnow.writer.TableWriter;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
+import dev.winnow.writer.scan.Scans;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -164,25 +157,11 @@ final class KeyedTable {
 
   private static List<Change> rows(TableVersion version) {
     List<Term.Column> columns = Stream.of(1, 3, 4).map(id -> Term.Column.of(SCHEMA, id)).toList();
-    List<Change> rows = new ArrayList<>();
-    try (BatchReader reader =
-        ScanPlan.of(version, new Query(columns, Filter.TRUE))
-            .wholeSplit()
-            .open(new ScanCounters())) {
-      for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
-        List<Vector> values = batch.vectors();
-        for (int row = 0; row < batch.size(); row++) {
-          rows.add(
-              new Change(
-                  values.get(0).value(row).asLong(),
-                  values.get(1).value(row).asLong(),
-                  values.get(2).value(row).asLong(),
-                  false));
-        }
-      }
-    }
-    rows.sort(Comparator.comparingLong(Change::id));
-    return rows;
+    return Scans.read(version, columns).stream()
+        .map(
+            row -> new Change(row.get(0).asLong(), row.get(1).asLong(), row.get(2).asLong(), false))
+        .sorted(Comparator.comparingLong(Change::id))
+        .toList();
   }
 
   List<Value> key(long id) {

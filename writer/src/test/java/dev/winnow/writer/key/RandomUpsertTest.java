@@ -13,9 +13,9 @@ import dev.winnow.format.table.TableVersion;
 import dev.winnow.format.value.Value;
 import dev.winnow.reader.key.KeyLookup;
 import dev.winnow.reader.manifest.RowCounts;
-import dev.winnow.writer.commit.Removals;
 import dev.winnow.writer.commit.TableCommit;
 import dev.winnow.writer.key.KeyedTable.Change;
+import dev.winnow.writer.scan.Scans;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,9 +84,8 @@ class RandomUpsertTest {
         long limit = random.nextInt(KEYS / 10);
         Filter filter =
             Filter.in(Term.Column.of(KeyedTable.SCHEMA, 1), ValueSet.below(Value.of(limit)));
-        Removals removals = new Removals(plan -> List.of(plan.wholeSplit().matchingRows()));
         new TableCommit(table.stored(), table.stored().current())
-            .deleting(at -> removals.matching(at, filter))
+            .deleting(at -> Scans.REMOVALS.matching(at, filter))
             .commit(List.of());
         model.deleteBelow(limit);
       }

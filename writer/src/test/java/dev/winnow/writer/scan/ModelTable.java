@@ -11,12 +11,9 @@ import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.reader.ScanPlan;
-import dev.winnow.reader.Split;
 import dev.winnow.reader.manifest.FileEntry;
 import dev.winnow.reader.query.Batch;
-import dev.winnow.reader.query.BatchReader;
 import dev.winnow.reader.query.Query;
-import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.sorted.IndexPlanner;
 import dev.winnow.reader.sorted.Ordering;
 import dev.winnow.writer.LocalWorkspace;
@@ -68,7 +65,7 @@ final class ModelTable {
     new TableCommit(stored, stored.current())
         .buildingRunsWith(new LocalRunEngine(folder))
         .commit(writer.finish());
-    rows.addAll(rowsOf(new Batch(size, columns)));
+    rows.addAll(Scans.rowsOf(new Batch(size, columns)));
   }
 
   void delete(Filter filter, Predicate<List<Value>> sameInTheModel) {
@@ -95,29 +92,5 @@ final class ModelTable {
   /** Null if no index gives the order. */
   ScanPlan planInOrder(Query query, Ordering order) {
     return IndexPlanner.inOrder(stored.current(), query, order);
-  }
-
-  static List<List<Value>> read(List<Split> splits, ScanCounters counters) {
-    List<List<Value>> rows = new ArrayList<>();
-    for (Split split : splits) {
-      try (BatchReader reader = split.open(counters)) {
-        for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
-          rows.addAll(rowsOf(batch));
-        }
-      }
-    }
-    return rows;
-  }
-
-  private static List<List<Value>> rowsOf(Batch batch) {
-    List<List<Value>> rows = new ArrayList<>();
-    for (int row = 0; row < batch.size(); row++) {
-      List<Value> values = new ArrayList<>();
-      for (Vector vector : batch.vectors()) {
-        values.add(vector.value(row));
-      }
-      rows.add(values);
-    }
-    return rows;
   }
 }

@@ -81,7 +81,7 @@ class PruningTest {
   private static Run run(Query query) {
     ScanPlan plan = table.plan(query);
     ScanCounters counters = plan.plannedCounters();
-    List<List<Value>> rows = ModelTable.read(List.of(plan.wholeSplit()), counters);
+    List<List<Value>> rows = Scans.read(List.of(plan.wholeSplit()), counters);
     List<String> steps =
         plan.steps().stream().map(step -> step.step().label() + ": " + step.predicate()).toList();
     return new Run(rows, steps, counters.read());
@@ -130,7 +130,7 @@ class PruningTest {
 
     Filter window = Filter.in(TIME, ValueSet.between(Value.of(50_000), Value.of(50_999)));
     Split split = aged.plan(new Query(List.of(USER), window)).wholeSplit();
-    assertThat(ModelTable.read(List.of(split), new ScanCounters()))
+    assertThat(Scans.read(List.of(split), new ScanCounters()))
         .hasSize(980)
         .doesNotContain(List.of(Value.of(3)));
   }
@@ -186,7 +186,7 @@ class PruningTest {
 
     assertThat(plan.steps().stream().map(step -> step.step().label()))
         .contains("Index Scan: by_user");
-    assertThat(ModelTable.read(List.of(plan.wholeSplit()), new ScanCounters()))
+    assertThat(Scans.read(List.of(plan.wholeSplit()), new ScanCounters()))
         .containsExactly(List.of(Value.of(1)));
   }
 
@@ -202,7 +202,7 @@ class PruningTest {
     ScanPlan plan = table.plan(new Query(ALL, Filter.TRUE));
     List<Split> splits = plan.splits(3);
     assertThat(plan.estimates().isTiny()).isFalse();
-    assertThat(splits.stream().map(s -> ModelTable.read(List.of(s), new ScanCounters()).size()))
+    assertThat(splits.stream().map(s -> Scans.read(List.of(s), new ScanCounters()).size()))
         .hasSize(3)
         .allSatisfy(rows -> assertThat(rows).isBetween(60_000, 73_000));
   }

@@ -82,7 +82,7 @@ class RandomScanTest {
     ScanPlan plan = table.plan(query);
     ScanCounters counters = plan.plannedCounters();
     List<Split> splits = random.nextBoolean() ? List.of(plan.wholeSplit()) : plan.splits(3);
-    List<List<Value>> rows = ModelTable.read(splits, counters);
+    List<List<Value>> rows = Scans.read(splits, counters);
     // Each run of a covering index gives partial aggregates of its own.
     if (query.aggregation() == null || splits.stream().allMatch(split -> split.source() == null)) {
       assertThat(rows.size()).isLessThanOrEqualTo((int) plan.estimates().maxRows() * splits.size());
@@ -140,7 +140,7 @@ class RandomScanTest {
               : new Ordering(top.keys(), Ordering.ALL_ROWS);
       ScanPlan plan = table.planInOrder(asked, ordering);
       if (plan != null) {
-        assertThat(ModelTable.read(plan.splits(3), new ScanCounters()))
+        assertThat(Scans.read(plan.splits(3), new ScanCounters()))
             .as("%s in the order %s", asked, keys)
             .doesNotHaveDuplicates()
             .usingElementComparator(order)

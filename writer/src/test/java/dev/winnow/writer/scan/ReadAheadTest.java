@@ -80,7 +80,7 @@ class ReadAheadTest {
   void aLimitStopsTheFetching() {
     ScanCounters counters = new ScanCounters();
     Query query = between(0, Long.MAX_VALUE / 4).withLimit(10);
-    assertThat(ModelTable.read(List.of(table.plan(query).wholeSplit()), counters)).hasSize(10);
+    assertThat(Scans.read(List.of(table.plan(query).wholeSplit()), counters)).hasSize(10);
     assertThat(counters.read().bytes()).isLessThan(fileSize / 10);
   }
 
@@ -126,7 +126,7 @@ class ReadAheadTest {
             .toList();
     assertThat(expected).isNotEmpty();
     assertThat(
-            ModelTable.read(List.of(table.plan(between(low, high)).wholeSplit()), counters)
+            Scans.read(List.of(table.plan(between(low, high)).wholeSplit()), counters)
                 .equals(expected))
         .isTrue();
     return (double) counters.read().bytes() / fileSize;

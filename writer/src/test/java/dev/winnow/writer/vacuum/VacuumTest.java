@@ -23,7 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -219,16 +219,12 @@ class VacuumTest {
 
   @Test
   void oldMetadataVersionsGoAfterCommitsButNoSnapshotDoes() throws IOException {
-    IntFunction<Object> commit =
-        i -> {
-          table.stored().iceberg().updateProperties().set("n", "" + i).commit();
-          return i;
-        };
-    IntStream.range(4, 127).forEach(commit::apply);
+    IntConsumer commit = i -> table.stored().iceberg().updateProperties().set("n", "" + i).commit();
+    IntStream.range(4, 127).forEach(commit);
     assertThat(count(".metadata.json")).isEqualTo(127);
     ageAllFiles();
 
-    commit.apply(128);
+    commit.accept(128);
 
     assertThat(count(".metadata.json")).isEqualTo(100);
     assertThat(root.resolve("metadata/v29.gz.metadata.json")).exists();
