@@ -42,7 +42,11 @@ class PlainParquetTest {
     String files = "parquet.`" + SharedSpark.location(table).resolve("data") + "`";
 
     SharedSpark.withSettings(
-        Map.of("spark.sql.parquet.enableVectorizedReader", vectorized),
+        Map.of(
+            "spark.sql.parquet.enableVectorizedReader",
+            vectorized,
+            "spark.sql.parquet.filterPushdown",
+            "true"),
         () -> {
           for (String filter : FILTERS) {
             assertSameRows(
