@@ -92,9 +92,9 @@ public final class SharedSpark {
     return ROOT.resolve("path" + NAMES.incrementAndGet());
   }
 
-  /** The folder of a table named by {@link #freshTable}. */
+  /** The folder of a table named by {@link #freshTable} or {@link #freshSessionTable}. */
   public static Path location(String table) {
-    return ROOT.resolve(table.replace('.', '/'));
+    return ROOT.resolve(table.replace("spark_catalog.", "").replace('.', '/'));
   }
 
   /** Stores a query's rows in a Parquet table, which is read without pruning, and names it. */
@@ -141,5 +141,13 @@ public final class SharedSpark {
             }
           });
     }
+  }
+
+  /** How many Spark jobs an action starts. */
+  public static int jobsOf(Runnable action) {
+    var scheduler = SPARK.sparkContext().dagScheduler();
+    int before = scheduler.numTotalJobs();
+    action.run();
+    return scheduler.numTotalJobs() - before;
   }
 }

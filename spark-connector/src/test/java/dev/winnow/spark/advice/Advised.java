@@ -1,5 +1,6 @@
 package dev.winnow.spark.advice;
 
+import static dev.winnow.spark.Profiles.rowsRead;
 import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -45,16 +46,6 @@ public final class Advised {
 
   public static void follow(List<Row> advice) {
     statements(advice).forEach(SharedSpark::sql);
-  }
-
-  public static long rowsRead(String query) {
-    return spark()
-        .sql("CALL winnow.system.profile(:q)", Map.<String, Object>of("q", query))
-        .collectAsList()
-        .stream()
-        .filter(row -> row.getString(1).equals("read"))
-        .mapToLong(row -> row.getLong(3))
-        .sum();
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.winnow.spark.advice;
 
+import static dev.winnow.spark.Profiles.rowsRead;
 import static dev.winnow.spark.SharedSpark.explain;
 import static dev.winnow.spark.SharedSpark.freshPath;
 import static dev.winnow.spark.SharedSpark.freshSessionTable;
@@ -12,10 +13,10 @@ import static dev.winnow.spark.advice.Advised.advice;
 import static dev.winnow.spark.advice.Advised.events;
 import static dev.winnow.spark.advice.Advised.follow;
 import static dev.winnow.spark.advice.Advised.followed;
-import static dev.winnow.spark.advice.Advised.rowsRead;
 import static dev.winnow.spark.advice.Advised.statements;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
 import java.util.Arrays;
 import java.util.List;
@@ -151,7 +152,7 @@ class RecommendDdlTest {
     List<Row> advice = advice(table, queries);
     follow(advice);
     assertThat(statements(advice)).anyMatch(statement -> statement.contains(remedy));
-    assertThat(Arrays.stream(queries).mapToLong(Advised::rowsRead))
+    assertThat(Arrays.stream(queries).mapToLong(Profiles::rowsRead))
         .as("%s", advice)
         .allMatch(rows -> rows < 40_000);
     assertThat(advice(table, queries)).isEmpty();

@@ -152,6 +152,7 @@ class CatalogTest {
     assertThat(location(table)).doesNotExist();
 
     sql("CREATE TABLE %s USING winnow PARTITIONED BY (a) AS SELECT 1 AS a, 'x' AS s", table);
+    assertThat(location(table)).exists();
     assertThatThrownBy(() -> sql("REPLACE TABLE %s USING winnow AS %s", table, failing))
         .hasMessageContaining("boom");
     assertThat(rows("SELECT * FROM %s", table)).isEqualTo("[1,x]");

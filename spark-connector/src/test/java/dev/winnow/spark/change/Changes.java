@@ -1,6 +1,5 @@
 package dev.winnow.spark.change;
 
-import static dev.winnow.spark.SharedSpark.freshTable;
 import static dev.winnow.spark.SharedSpark.location;
 import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
@@ -21,17 +20,9 @@ final class Changes {
   private Changes() {}
 
   static String table(String columns, String clauses, String rows) {
-    String table = freshTable();
-    sql("CREATE TABLE %s (%s) USING winnow %s", table, columns, clauses);
+    String table = Tables.create("(%s) USING winnow %s".formatted(columns, clauses));
     sql("INSERT INTO %s %s", table, rows);
     return table;
-  }
-
-  /** The rows that the last commit inserted, replaced and deleted. */
-  static String counts(String table) {
-    return Tables.rows(
-        "SELECT rows_inserted, rows_replaced, rows_deleted FROM %s.snapshots WHERE is_current",
-        table);
   }
 
   /** The names in the data folder, committed or not. */

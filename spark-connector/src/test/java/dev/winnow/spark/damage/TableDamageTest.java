@@ -4,6 +4,7 @@ import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.spark.Warnings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

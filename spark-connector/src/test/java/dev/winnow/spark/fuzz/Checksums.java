@@ -106,13 +106,11 @@ final class Checksums {
     entry.setValue(new Seal.PageTableLocation(start, table.length(), checksum).format());
   }
 
-  /** Where a length leads out of the file, the parser must cope with what is left. */
-  private static boolean attempt(Runnable step) {
+  private static void attempt(Runnable step) {
     try {
       step.run();
-      return true;
     } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
-      return false;
+      // Where a length leads out of the file, the parser must cope with what is left.
     }
   }
 }

@@ -14,8 +14,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.io.Storage;
 import dev.winnow.reader.manifest.LiveFiles;
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.catalog.Tables;
-import dev.winnow.spark.index.Profiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

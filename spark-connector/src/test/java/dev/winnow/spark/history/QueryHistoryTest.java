@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.query.Query;
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.advice.Advised;
 import dev.winnow.spark.catalog.SessionStorage;
@@ -149,7 +150,7 @@ class QueryHistoryTest {
               .anyMatch(statement -> statement.contains("ngram (message)"));
           Advised.follow(advice);
           assertThat(Advised.advice(table)).isEmpty();
-          Advised.assertNear(advice.get(0).getLong(3), Advised.rowsRead(range), advice);
+          Advised.assertNear(advice.get(0).getLong(3), Profiles.rowsRead(range), advice);
         });
   }
 

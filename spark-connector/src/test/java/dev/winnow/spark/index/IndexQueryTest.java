@@ -1,7 +1,7 @@
 package dev.winnow.spark.index;
 
+import static dev.winnow.spark.Profiles.rowsRead;
 import static dev.winnow.spark.SharedSpark.sql;
-import static dev.winnow.spark.index.Profiles.rowsRead;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.spark.SharedSpark;

@@ -1,29 +1,22 @@
 package dev.winnow.spark.index;
 
+import static dev.winnow.spark.Profiles.rowsRead;
 import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.sql;
-import static dev.winnow.spark.index.Profiles.rowsRead;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.spark.SharedSpark;
+import dev.winnow.spark.Warnings;
+import dev.winnow.spark.catalog.Tables;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
-import org.apache.logging.log4j.Level;
-import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.core.Appender;
-import org.apache.logging.log4j.core.Logger;
-import org.apache.logging.log4j.core.appender.WriterAppender;
-import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.junit.jupiter.api.Test;
@@ -58,7 +51,7 @@ class IndexStatementsTest {
   }
 
   @Test
-  void addIndexCoversNewRowsUntilItIsMaterialized() throws IOException {
+  void addIndexCoversNewRowsUntilItIsMaterialized() {
     create("");
     insert(0, 3000);
     sql("ALTER TABLE %s ADD INDEX needle trace TYPE bloom_filter(0.001)", table);
@@ -204,22 +197,15 @@ class IndexStatementsTest {
     insert(0, 1000);
     Path sidecar = indexFiles().get(0);
     Files.write(sidecar, new byte[100]);
-    StringWriter log = new StringWriter();
-    Appender appender = WriterAppender.newBuilder().setName("warnings").setTarget(log).build();
-    Logger logger = (Logger) LogManager.getLogger(FileIndexes.class);
-    appender.start();
-    logger.addAppender(appender);
-    Configurator.setLevel(logger.getName(), Level.WARN);
-    try {
+    try (Warnings warnings = new Warnings()) {
       needleRows(5);
       needleRows(6);
-    } finally {
-      logger.removeAppender(appender);
-      Configurator.setLevel(logger.getName(), Level.OFF);
+
+      assertThat(warnings.messages())
+          .singleElement()
+          .asString()
+          .contains(sidecar + " is damaged", "MATERIALIZE INDEX");
     }
-    assertThat(log.toString())
-        .containsOnlyOnce(sidecar + " is damaged")
-        .contains("MATERIALIZE INDEX");
   }
 
   @Test
@@ -313,9 +299,7 @@ class IndexStatementsTest {
     return (Double) scalar("SELECT coverage FROM %s.indexes", table);
   }
 
-  private List<Path> indexFiles() throws IOException {
-    try (Stream<Path> files = Files.list(SharedSpark.location(table).resolve("_winnow"))) {
-      return files.filter(file -> file.toString().endsWith(".index")).sorted().toList();
-    }
+  private List<Path> indexFiles() {
+    return Tables.files(table, "_winnow", ".index");
   }
 }

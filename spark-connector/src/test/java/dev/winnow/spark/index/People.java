@@ -8,11 +8,9 @@ import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.sorted.Coverage;
 import dev.winnow.spark.SharedSpark;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.winnow.spark.catalog.Tables;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
 /** Tables of people, whose other columns have no relation to the clustering by id. */
@@ -56,13 +54,7 @@ final class People {
   }
 
   /** The files of a table's runs whose names end in a suffix. */
-  static List<Path> runFiles(String table, String suffix) throws IOException {
-    try (Stream<Path> files = Files.walk(SharedSpark.location(table).resolve("_winnow/sorted"))) {
-      return files
-          .filter(Files::isRegularFile)
-          .filter(file -> file.toString().endsWith(suffix))
-          .sorted()
-          .toList();
-    }
+  static List<Path> runFiles(String table, String suffix) {
+    return Tables.files(table, "_winnow/sorted", suffix);
   }
 }

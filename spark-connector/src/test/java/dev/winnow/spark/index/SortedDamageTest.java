@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,6 +8,7 @@ import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.format.io.SharedCache;
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
 import java.io.IOException;
 import java.nio.file.Files;

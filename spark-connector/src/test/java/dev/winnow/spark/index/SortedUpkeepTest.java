@@ -13,6 +13,7 @@ import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.table.StoredTable;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.write.RunJob;
 import dev.winnow.writer.sorted.NewRuns;
@@ -58,7 +59,7 @@ class SortedUpkeepTest {
   }
 
   @Test
-  void smallWritesKeepTheRunsFewAndBuildingLeavesOne() throws IOException {
+  void smallWritesKeepTheRunsFewAndBuildingLeavesOne() {
     String table = People.create(100, "i (score) INCLUDE (id, name)");
     for (int write = 1; write < 10; write++) {
       sql("INSERT INTO %s %s", table, People.rows(100L * write, 100L * write + 100));

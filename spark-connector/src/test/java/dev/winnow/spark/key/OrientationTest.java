@@ -1,5 +1,6 @@
 package dev.winnow.spark.key;
 
+import static dev.winnow.spark.Profiles.readStep;
 import static dev.winnow.spark.SharedSpark.explain;
 import static dev.winnow.spark.SharedSpark.freshTable;
 import static dev.winnow.spark.SharedSpark.location;
@@ -35,11 +36,6 @@ class OrientationTest {
             COLUMNS, "primary_key = 'id', bucket_count = 2, orientation = '" + orientation + "'");
     sql("INSERT INTO %s %s FROM range(6000)", table, ROWS);
     return table;
-  }
-
-  private static Row readStep(String query) {
-    List<Row> steps = sql("CALL winnow.system.profile(query => '%s')", query);
-    return steps.get(steps.size() - 1);
   }
 
   private static List<File> files(String table, String suffix) {

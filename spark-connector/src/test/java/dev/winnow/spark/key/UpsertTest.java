@@ -5,7 +5,7 @@ import static dev.winnow.spark.SharedSpark.freshTable;
 import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
-import static dev.winnow.spark.key.KeyedTables.counts;
+import static dev.winnow.spark.catalog.Tables.counts;
 import static dev.winnow.spark.key.KeyedTables.create;
 import static dev.winnow.spark.key.KeyedTables.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,7 +14,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.winnow.spark.SharedSpark;
 import dev.winnow.writer.key.DuplicateKeyException;
 import java.nio.file.Path;
-import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -40,9 +39,9 @@ class UpsertTest {
     String table = create("id INT PRIMARY KEY, v STRING", "");
     sql("INSERT INTO %s VALUES (1, 'a'), (2, 'b')", table);
     sql("INSERT INTO %s %s VALUES (2, 'c'), (3, 'd'), (3, 'd')", table, UPDATE);
-    assertThat(counts(table)).isEqualTo("1,1,0");
+    assertThat(counts(table)).isEqualTo("[1,1,0]");
     sql("INSERT INTO %s WITH (on_conflict = 'IGNORE') VALUES (1, 'e'), (4, 'f')", table);
-    assertThat(counts(table)).isEqualTo("1,0,0");
+    assertThat(counts(table)).isEqualTo("[1,0,0]");
     assertThatThrownBy(() -> sql("INSERT INTO %s %s VALUES (5, 'x'), (5, 'y')", table, UPDATE))
         .hasMessageContainingAll("(id = 5)", "differ", "sequence_column");
     assertThat(rows(table)).containsExactly("1,a", "2,c", "3,d", "4,f");
@@ -69,7 +68,7 @@ class UpsertTest {
     sql(
         "INSERT INTO %s %s VALUES (1, 5, 'tie'), (2, 6, NULL), (3, 4, NULL), (4, 9, NULL)",
         table, FEED);
-    assertThat(counts(table)).isEqualTo("0,1,1");
+    assertThat(counts(table)).isEqualTo("[0,1,1]");
     sql("INSERT INTO %s VALUES (1, 3, 'late'), (2, 5, 'late'), (4, 8, 'late')", table);
     assertThat(rows(table)).containsExactly("1,5,tie", "3,5,c");
     sql("INSERT INTO %s VALUES (2, 7, 'back')", table);
@@ -195,17 +194,14 @@ class UpsertTest {
     assertThat(jobs(large, table)).isEqualTo(jobs(large, plain) + 1);
     assertThat(jobs("INSERT INTO %s " + UPDATE + " SELECT * FROM range(0, 1100000, 110)", table))
         .isEqualTo(1);
-    assertThat(counts(table)).isEqualTo("0,10000,0");
+    assertThat(counts(table)).isEqualTo("[0,10000,0]");
     assertThatThrownBy(() -> sql("INSERT INTO %s SELECT * FROM range(1099999, 2200000)", table))
         .isInstanceOf(DuplicateKeyException.class)
         .hasMessageContaining("(id = 1099999)");
   }
 
   private static int jobs(String statement, String table) {
-    DAGScheduler scheduler = spark().sparkContext().dagScheduler();
-    int before = scheduler.numTotalJobs();
-    sql(statement, table);
-    return scheduler.numTotalJobs() - before;
+    return SharedSpark.jobsOf(() -> sql(statement, table));
   }
 
   @Test

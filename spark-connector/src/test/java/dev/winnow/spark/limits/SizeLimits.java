@@ -2,6 +2,7 @@ package dev.winnow.spark.limits;
 
 import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.sql;
+import static dev.winnow.spark.catalog.Tables.call;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -115,9 +116,5 @@ final class SizeLimits {
                 table))
         .isEqualTo(rows + 1000);
     assertThat(scalar("SELECT count(*) FROM " + table)).isEqualTo(rows + 1000);
-  }
-
-  private static List<Row> call(String procedure, String table) {
-    return sql("CALL winnow.system.%s(table => '%s')", procedure, table);
   }
 }

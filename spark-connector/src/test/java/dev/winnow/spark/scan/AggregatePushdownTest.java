@@ -3,11 +3,11 @@ package dev.winnow.spark.scan;
 import static dev.winnow.spark.SharedSpark.assertSameOrder;
 import static dev.winnow.spark.SharedSpark.assertSameRows;
 import static dev.winnow.spark.SharedSpark.explain;
+import static dev.winnow.spark.SharedSpark.jobsOf;
 import static dev.winnow.spark.SharedSpark.on;
 import static dev.winnow.spark.SharedSpark.sql;
 import static dev.winnow.spark.scan.Events.REFERENCE;
 import static dev.winnow.spark.scan.Events.TABLE;
-import static dev.winnow.spark.scan.Events.jobsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -32,12 +32,4 @@ final class Events {
   }
 
   private Events() {}
-
-  /** How many Spark jobs an action starts. */
-  static int jobsOf(Runnable action) {
-    var scheduler = SharedSpark.spark().sparkContext().dagScheduler();
-    int before = scheduler.numTotalJobs();
-    action.run();
-    return scheduler.numTotalJobs() - before;
-  }
 }

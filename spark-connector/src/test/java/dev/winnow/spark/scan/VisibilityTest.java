@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
 import java.util.List;
 import java.util.Map;
@@ -144,6 +145,6 @@ class VisibilityTest {
   }
 
   private static List<Row> profile(String query) {
-    return sql("CALL winnow.system.profile(query => \"%s\")", query.replace("{t}", TABLE));
+    return Profiles.steps(query.replace("{t}", TABLE));
   }
 }

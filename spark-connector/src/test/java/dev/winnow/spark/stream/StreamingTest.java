@@ -3,6 +3,7 @@ package dev.winnow.spark.stream;
 import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
+import static dev.winnow.spark.catalog.Tables.create;
 import static dev.winnow.spark.catalog.Tables.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,12 +32,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class StreamingTest {
   private final String source = create("(id INT, word STRING)");
   private final Path checkpoint = SharedSpark.freshPath();
-
-  private static String create(String definition) {
-    String table = SharedSpark.freshTable();
-    sql("CREATE TABLE %s %s", table, definition);
-    return table;
-  }
 
   private void append(int... ids) {
     Arrays.stream(ids).forEach(id -> sql("INSERT INTO %s VALUES (%d, 'w%d')", source, id, id % 2));

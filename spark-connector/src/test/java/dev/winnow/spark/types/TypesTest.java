@@ -63,6 +63,7 @@ class TypesTest {
 
     sql("ALTER TABLE %s ALTER COLUMN c TYPE VARCHAR(5)", copy);
     sql("INSERT INTO %s VALUES ('abcde', NULL)", copy);
+    assertThat(Tables.rows("SELECT c FROM %s", copy)).isEqualTo("[a  ] [abcde]");
   }
 
   @Test

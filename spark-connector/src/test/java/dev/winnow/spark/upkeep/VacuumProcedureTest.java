@@ -2,11 +2,11 @@ package dev.winnow.spark.upkeep;
 
 import static dev.winnow.spark.SharedSpark.sql;
 import static dev.winnow.spark.catalog.Tables.rows;
-import static dev.winnow.spark.upkeep.Upkept.call;
-import static dev.winnow.spark.upkeep.Upkept.count;
-import static dev.winnow.spark.upkeep.Upkept.create;
-import static dev.winnow.spark.upkeep.Upkept.files;
-import static dev.winnow.spark.upkeep.Upkept.vacuumAll;
+import static dev.winnow.spark.catalog.Tables.call;
+import static dev.winnow.spark.catalog.Tables.count;
+import static dev.winnow.spark.catalog.Tables.create;
+import static dev.winnow.spark.catalog.Tables.files;
+import static dev.winnow.spark.catalog.Tables.vacuumAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

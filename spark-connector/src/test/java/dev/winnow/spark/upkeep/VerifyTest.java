@@ -1,9 +1,9 @@
 package dev.winnow.spark.upkeep;
 
 import static dev.winnow.spark.SharedSpark.sql;
-import static dev.winnow.spark.upkeep.Upkept.call;
-import static dev.winnow.spark.upkeep.Upkept.create;
-import static dev.winnow.spark.upkeep.Upkept.files;
+import static dev.winnow.spark.catalog.Tables.call;
+import static dev.winnow.spark.catalog.Tables.create;
+import static dev.winnow.spark.catalog.Tables.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.format.avro.BlockCodec;
@@ -60,10 +60,7 @@ class VerifyTest {
   }
 
   private Path file(String folder, String suffix) {
-    return files(table, folder).stream()
-        .filter(file -> file.toString().endsWith(suffix))
-        .findFirst()
-        .orElseThrow();
+    return files(table, folder, suffix).get(0);
   }
 
   private static void flip(Path file, int position) throws IOException {

@@ -8,9 +8,8 @@ import static dev.winnow.spark.SharedSpark.sql;
 import static dev.winnow.spark.SharedSpark.withSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.catalog.Tables;
-import dev.winnow.spark.ddl.SqlText;
-import dev.winnow.spark.index.Profiles;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -38,12 +37,8 @@ class WhyNotTest {
         table, properties.isEmpty() ? "" : ", " + properties, ROWS);
   }
 
-  private static List<Row> profile(String query) {
-    return sql("CALL winnow.system.profile(%s)", SqlText.string(query));
-  }
-
   private List<String> reasons(String filter) {
-    return profile("SELECT id FROM " + table + " WHERE " + filter).stream()
+    return Profiles.steps("SELECT id FROM " + table + " WHERE " + filter).stream()
         .filter(row -> row.getString(1).startsWith("Why Not: "))
         .map(row -> row.<String>getAs("detail"))
         .toList();
@@ -63,7 +58,7 @@ class WhyNotTest {
       sql(statement);
     }
     assertThat(reasons(filter)).isEmpty();
-    List<Row> steps = profile(query);
+    List<Row> steps = Profiles.steps(query);
     assertThat(steps.get(steps.size() - 2).getLong(3)).isLessThan(steps.get(0).getLong(3) / 2);
     assertThat(Tables.rows(query)).isEqualTo(answer);
   }
@@ -73,7 +68,7 @@ class WhyNotTest {
     sql("CREATE TABLE %s (id BIGINT, `größe` CHAR(20))", table);
     sql("INSERT INTO %s SELECT id, string(hash(id)) FROM range(0, 8000, 1, 1)", table);
 
-    assertThat(Tables.text(profile("SELECT id FROM " + table + " WHERE `größe` = '5'")))
+    assertThat(Tables.text(Profiles.steps("SELECT id FROM " + table + " WHERE `größe` = '5'")))
         .contains("Why Not: (größe = 5", "CREATE INDEX IF NOT EXISTS `größe_bloom_filter`");
   }
 
@@ -192,7 +187,9 @@ class WhyNotTest {
     sql("DROP TABLE %s", table);
     create("clustering_key = 'few,code'");
     assertThat(reasons("few = 7 AND code BETWEEN '50' AND '51'")).isEmpty();
-    assertThat(profile("SELECT count(*) FROM %s x JOIN %1$s y ON x.code = y.text".formatted(table)))
+    assertThat(
+            Profiles.steps(
+                "SELECT count(*) FROM %s x JOIN %1$s y ON x.code = y.text".formatted(table)))
         .noneMatch(row -> row.getString(1).startsWith("Why Not"));
     assertThat(reasons("code IS NOT NULL")).hasSize(1);
   }
@@ -201,7 +198,8 @@ class WhyNotTest {
   void theOtherStepsStayAsTheyAre() {
     create("clustering_key = 'a'");
     List<Row> steps =
-        profile("SELECT * FROM " + table + " WHERE a < 400 AND b = 2000 AND text LIKE '%Need%'");
+        Profiles.steps(
+            "SELECT * FROM " + table + " WHERE a < 400 AND b = 2000 AND text LIKE '%Need%'");
 
     assertThat(steps)
         .extracting(row -> row.getString(1))
@@ -219,7 +217,7 @@ class WhyNotTest {
     spark().read().format("winnow").load(path).createOrReplaceTempView("why_not");
     String query = "SELECT id FROM why_not WHERE a BETWEEN 2000 AND 2400";
 
-    List<Row> steps = profile(query);
+    List<Row> steps = Profiles.steps(query);
     for (String statement :
         StringUtils.substringAfter(steps.get(steps.size() - 2).getString(4), "Run: ")
             .split("; ", -1)) {

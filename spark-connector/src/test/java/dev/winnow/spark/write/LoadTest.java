@@ -2,20 +2,16 @@ package dev.winnow.spark.write;
 
 import static dev.winnow.spark.SharedSpark.assertSameRows;
 import static dev.winnow.spark.SharedSpark.freshTable;
-import static dev.winnow.spark.SharedSpark.location;
 import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.winnow.spark.catalog.Tables;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
@@ -89,7 +85,7 @@ class LoadTest {
   }
 
   @Test
-  void aFailedQueryKeepsItsErrorAndLeavesNoFile() throws IOException {
+  void aFailedQueryKeepsItsErrorAndLeavesNoFile() {
     for (String table : List.of(create(KEYS), create("'note'='no keys'"))) {
       assertThatThrownBy(
               () ->
@@ -100,12 +96,12 @@ class LoadTest {
               SparkThrowable.class,
               error -> assertThat(error.getCondition()).isEqualTo("DIVIDE_BY_ZERO"));
       assertThat(scalar("SELECT count(*) FROM %s", table)).isEqualTo(0L);
-      assertThat(dataFiles(table)).isEmpty();
+      assertThat(Tables.files(table, "", ".parquet")).isEmpty();
     }
   }
 
   @Test
-  void theFilesOfFinishedTasksGoWhenALaterTaskFails() throws IOException {
+  void theFilesOfFinishedTasksGoWhenALaterTaskFails() {
     String table = create("'note'='no keys'");
     assertThatThrownBy(
             () ->
@@ -116,7 +112,7 @@ class LoadTest {
 
     assertThat(scalar("SELECT count(*) FROM %s", table)).isEqualTo(0L);
     // The one task that ran beside the failing one cleans up after itself, in its own time.
-    assertThat(dataFiles(table)).hasSizeLessThanOrEqualTo(1);
+    assertThat(Tables.files(table, "", ".parquet")).hasSizeLessThanOrEqualTo(1);
   }
 
   @Test
@@ -130,12 +126,6 @@ class LoadTest {
         .append();
 
     assertThat(observation.getAsJava()).containsEntry("rows", 40_000L);
-  }
-
-  private static List<Path> dataFiles(String table) throws IOException {
-    try (Stream<Path> paths = Files.walk(location(table))) {
-      return paths.filter(path -> path.toString().endsWith(".parquet")).toList();
-    }
   }
 
   private static List<TaskMetrics> tasksOf(Runnable body) throws TimeoutException {

@@ -14,15 +14,12 @@ import dev.winnow.format.vector.StructVector;
 import dev.winnow.spark.catalog.Tables;
 import dev.winnow.writer.WritePlan;
 import dev.winnow.writer.commit.TableCommit;
-import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -50,7 +47,7 @@ class WriteTaskTest {
   }
 
   @Test
-  void anAttemptThatAnotherHasBeatenDeletesItsFilesAndDoesNotFailTheJob() throws IOException {
+  void anAttemptThatAnotherHasBeatenDeletesItsFilesAndDoesNotFailTheJob() {
     List<DataFile> files =
         run(
             FEW_ROWS,
@@ -71,7 +68,7 @@ class WriteTaskTest {
   }
 
   @Test
-  void aTaskThatFailsAfterWritingDeletesItsFiles() throws IOException {
+  void aTaskThatFailsAfterWritingDeletesItsFiles() {
     assertThatThrownBy(
             () ->
                 run(
@@ -125,14 +122,11 @@ class WriteTaskTest {
     return files;
   }
 
-  private List<Path> writtenFiles() throws IOException {
-    try (Stream<Path> paths = Files.walk(location(table))) {
-      return paths
-          .filter(Files::isRegularFile)
-          .filter(
-              path ->
-                  !path.startsWith(location(table).resolve("metadata")) && !path.endsWith("claim"))
-          .toList();
-    }
+  private List<Path> writtenFiles() {
+    return Tables.files(table, "").stream()
+        .filter(
+            path ->
+                !path.startsWith(location(table).resolve("metadata")) && !path.endsWith("claim"))
+        .toList();
   }
 }

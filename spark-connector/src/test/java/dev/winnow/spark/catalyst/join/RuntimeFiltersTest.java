@@ -3,6 +3,7 @@ package dev.winnow.spark.catalyst.join;
 import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +103,9 @@ class RuntimeFiltersTest {
     TABLES.check(
         "SELECT count(*), sum(f.id) FROM " + from,
         ran ->
-            assertThat(ran.scans(fact)).allMatch(scan -> scan.source().runtimeColumns().isEmpty()));
+            assertThat(ran.scans(fact))
+                .isNotEmpty()
+                .allMatch(scan -> scan.source().runtimeColumns().isEmpty()));
   }
 
   @Test
@@ -154,7 +157,7 @@ class RuntimeFiltersTest {
   @Test
   void theProfileShowsWhatTheKeysLeft() {
     String query = "SELECT f.id FROM {fact} f JOIN {dim} d ON f.k = d.k WHERE d.id = 77";
-    List<Row> steps = sql("CALL winnow.system.profile(query => '%s')", TABLES.onWinnow(query));
+    List<Row> steps = Profiles.steps(TABLES.onWinnow(query));
     assertThat(steps)
         .filteredOn(step -> step.getString(1).equals("Runtime Filter"))
         .singleElement()

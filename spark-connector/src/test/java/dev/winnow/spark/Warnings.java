@@ -1,4 +1,4 @@
-package dev.winnow.spark.damage;
+package dev.winnow.spark;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -10,13 +10,13 @@ import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.config.Property;
 
 /** Collects the warnings that Winnow logs, until it is closed. */
-final class Warnings extends AbstractAppender implements AutoCloseable {
+public final class Warnings extends AbstractAppender implements AutoCloseable {
   private static final String LOGGER = "dev.winnow";
 
   private final LoggerContext context = LoggerContext.getContext(false);
   private final List<String> messages = new CopyOnWriteArrayList<>();
 
-  Warnings() {
+  public Warnings() {
     super("warnings", null, null, true, Property.EMPTY_ARRAY);
     start();
     LoggerConfig logger = new LoggerConfig(LOGGER, Level.WARN, false);
@@ -25,7 +25,7 @@ final class Warnings extends AbstractAppender implements AutoCloseable {
     context.updateLoggers();
   }
 
-  List<String> messages() {
+  public List<String> messages() {
     return messages;
   }
 
