@@ -1,16 +1,18 @@
 package dev.winnow.spark.upkeep;
 
 import static dev.winnow.spark.SharedSpark.sql;
-import static dev.winnow.spark.catalog.Tables.rows;
 import static dev.winnow.spark.catalog.Tables.call;
 import static dev.winnow.spark.catalog.Tables.count;
 import static dev.winnow.spark.catalog.Tables.create;
 import static dev.winnow.spark.catalog.Tables.files;
+import static dev.winnow.spark.catalog.Tables.rows;
 import static dev.winnow.spark.catalog.Tables.vacuumAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.index.TableIndexes;
+import dev.winnow.format.index.sorted.RunLists;
+import dev.winnow.format.table.TableVersion;
 import dev.winnow.spark.catalog.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,6 +77,27 @@ class VacuumProcedureTest {
         .noneMatch(file -> file.getFileName().toString().startsWith("late-"));
     assertThat(TableIndexes.of(Tables.load(table).readVersion()).manifest().sidecars()).isEmpty();
     assertThat(call("verify", table)).isEmpty();
+  }
+
+  @Test
+  void sidecarsAndRunsAreForgottenInOneCommit() {
+    String table = create("(id BIGINT, INDEX a id TYPE sorted)");
+    sql("INSERT INTO %s VALUES (1)", table);
+    sql("CREATE INDEX b ON %s USING bloom_filter (id)", table);
+    sql("INSERT OVERWRITE %s VALUES (2)", table);
+    sql("ALTER TABLE %s MATERIALIZE INDEX a", table);
+    TableVersion before = Tables.load(table).readVersion();
+    assertThat(TableIndexes.of(before).manifest().sidecars()).isNotEmpty();
+    assertThat(RunLists.retired(before)).isNotEmpty();
+
+    vacuumAll(table);
+
+    TableVersion after = Tables.load(table).readVersion();
+    assertThat(TableIndexes.of(after).manifest().sidecars()).isEmpty();
+    assertThat(RunLists.retired(after)).isEmpty();
+    // The other commit expires the first snapshot.
+    assertThat(after.metadata().previousFiles())
+        .hasSize(before.metadata().previousFiles().size() + 2);
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.winnow.format.index.TableIndexes;
 import dev.winnow.format.index.key.KeyIndex;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.table.StoredTable;
+import dev.winnow.format.table.TableVersion;
 import dev.winnow.reader.data.DataReader;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -60,38 +61,35 @@ public record LateIndexes(TableIndexes table, List<Index> wanted) implements Ser
     if (sidecars.isEmpty()) {
       return;
     }
-    update(
-        table,
-        merged -> {
-          for (Built built : sidecars) {
-            merged.merge(
-                built.dataFile(),
-                List.of(built.sidecarName()),
-                (older, newer) -> Stream.concat(older.stream(), newer.stream()).toList());
-          }
-        });
-  }
-
-  /** Takes the files out of the manifest whose sidecars are all among some that were deleted. */
-  public static void forget(StoredTable table, Set<String> deletedNames) {
-    update(table, listed -> listed.values().removeIf(deletedNames::containsAll));
-  }
-
-  private static void update(StoredTable table, Consumer<Map<String, List<String>>> change) {
     table.update(
-        version -> {
-          TableIndexes indexes = TableIndexes.of(version);
-          Map<String, List<String>> listed = indexes.manifestToChange().sidecars();
-          Map<String, List<String>> merged = new HashMap<>(listed);
-          change.accept(merged);
-          if (merged.equals(listed)) {
-            return version.metadata();
-          }
-          String name = "manifest-" + UUID.randomUUID() + ".index";
-          new IndexManifest(merged).write(version.storage(), indexes.folder() + name);
-          return TableMetadata.buildFrom(version.metadata())
-              .setProperties(Map.of(IndexManifest.PROPERTY, name))
-              .build();
-        });
+        version -> changed(version, listed -> sidecars.forEach(built -> add(listed, built))));
+  }
+
+  private static void add(Map<String, List<String>> listed, Built built) {
+    listed.merge(
+        built.dataFile(),
+        List.of(built.sidecarName()),
+        (older, newer) -> Stream.concat(older.stream(), newer.stream()).toList());
+  }
+
+  /** The table's metadata with a manifest that lacks the files whose sidecars were all deleted. */
+  public static TableMetadata forgetting(TableVersion table, Set<String> deletedNames) {
+    return changed(table, listed -> listed.values().removeIf(deletedNames::containsAll));
+  }
+
+  private static TableMetadata changed(
+      TableVersion version, Consumer<Map<String, List<String>>> change) {
+    TableIndexes indexes = TableIndexes.of(version);
+    Map<String, List<String>> listed = indexes.manifestToChange().sidecars();
+    Map<String, List<String>> merged = new HashMap<>(listed);
+    change.accept(merged);
+    if (merged.equals(listed)) {
+      return version.metadata();
+    }
+    String name = "manifest-" + UUID.randomUUID() + ".index";
+    new IndexManifest(merged).write(version.storage(), indexes.folder() + name);
+    return TableMetadata.buildFrom(version.metadata())
+        .setProperties(Map.of(IndexManifest.PROPERTY, name))
+        .build();
   }
 }

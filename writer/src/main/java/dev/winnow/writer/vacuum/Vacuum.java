@@ -80,7 +80,8 @@ public record Vacuum(StoredTable table, Instant olderThan, int retainLast) {
   private void forget(List<Garbage> garbage) {
     Set<String> names =
         garbage.stream().map(file -> Storage.nameOf(file.location())).collect(Collectors.toSet());
-    LateIndexes.forget(table, names);
-    table.update(latest -> RunLists.forgetting(latest, names));
+    table.update(
+        latest ->
+            RunLists.forgetting(latest.withMetadata(LateIndexes.forgetting(latest, names)), names));
   }
 }
