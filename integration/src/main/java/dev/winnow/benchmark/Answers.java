@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
+import scala.collection.Seq;
 
 /** Compares two engines' rows in any order. Sums of doubles may differ in their last digits. */
 final class Answers {
@@ -37,9 +38,18 @@ final class Answers {
       return a.size() == b.size()
           && IntStream.range(0, a.size()).allMatch(i -> sameValue(a.get(i), b.get(i)));
     }
-    return Objects.deepEquals(left, right)
+    if (left instanceof Seq<?> a && right instanceof Seq<?> b) {
+      return a.size() == b.size()
+          && IntStream.range(0, a.size()).allMatch(i -> sameValue(a.apply(i), b.apply(i)));
+    }
+    return Objects.deepEquals(widened(left), widened(right))
         || (left instanceof Double a
             && right instanceof Double b
             && Math.abs(a / b - 1) < TOLERANCE);
+  }
+
+  /** Iceberg gives TINYINT and SMALLINT back as INT. */
+  private static @Nullable Object widened(@Nullable Object value) {
+    return value instanceof Byte || value instanceof Short ? ((Number) value).intValue() : value;
   }
 }

@@ -1,15 +1,10 @@
 package dev.winnow.benchmark;
 
-import dev.winnow.benchmark.Report.Summary;
-import dev.winnow.benchmark.WinnowEngine.Access;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -18,6 +13,7 @@ import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -62,7 +58,7 @@ public final class Benchmark implements Callable<Integer> {
 
   @Option(
       names = "--gets",
-      description = "Time this many gets by key through Winnow's Java API, instead of the queries.")
+      description = "Time this many lookups through Winnow's Java API, instead of the queries.")
   private int gets;
 
   @Option(
@@ -102,13 +98,9 @@ public final class Benchmark implements Callable<Integer> {
   @Option(names = "--no-skip-indexes", description = "Leave out Winnow's bloom and n-gram indexes.")
   private boolean noSkipIndexes;
 
-  @Option(names = "--warmup", description = "Untimed runs: by default 5, or 1 of a broad query.")
-  private @Nullable Integer warmup;
+  @Mixin private Laps laps = new Laps();
 
-  @Option(names = "--runs", description = "Timed runs: by default 7, or 3 of a broad query.")
-  private @Nullable Integer runs;
-
-  @Option(names = "--cold", description = "Also print the time of each query's first run.")
+  @Option(names = "--cold", description = "Also time each query as the first of a new JVM.")
   private boolean cold;
 
   @Option(names = "--explain", description = "Print each query's plans instead of timing it.")
@@ -131,98 +123,25 @@ public final class Benchmark implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Workload workload = Workload.read(workloadName, rows);
-    List<Query> queries = choose(workload.queries());
+    List<Query> queries = workload.queriesNamed(queryNames);
     List<Change> changes = changeNames.stream().map(name -> Change.named(name, workload)).toList();
-    if (chart != null
-        && (queries.isEmpty()
-            || !changes.isEmpty()
-            || compact > 0
-            || gets > 0
-            || explain
-            || files > 0
-            || s3Latency != null)) {
+    boolean isOtherRace =
+        !changes.isEmpty() || compact > 0 || gets > 0 || explain || files > 0 || s3Latency != null;
+    if ((chart != null || cold) && (queries.isEmpty() || isOtherRace)) {
       throw new IllegalArgumentException(
-          "--chart draws a race of queries on a local disk; leave it out of this run");
+          "--chart and --cold are for a race of queries on a local disk; leave them out of this run");
     }
     Path root =
         keep != null ? keep.toAbsolutePath().normalize() : Files.createTempDirectory("benchmark");
     Path folder =
         root.resolve(workload.data() + "-" + workload.rows() + (s3Latency == null ? "" : "-s3"));
-    try (S3Race s3 = s3Latency == null ? null : new S3Race(folder)) {
+    try (S3Race s3 = s3Latency == null ? null : new S3Race(folder, Duration.ofMillis(s3Latency))) {
       if (files > 0) {
-        new ManyFiles(root, new Random(seed))
-            .time(
-                files, warmup != null ? warmup : 20, runs != null ? Math.max(1, runs) : 11, out());
-        return 0;
-      }
-      Map<String, Engine> engines = new LinkedHashMap<>();
-      Upkeep upkeep = new Upkeep(workload.tables().get(0), folder, out());
-      if (compact > 0) {
-        engineNames.stream()
-            .filter(List.of("winnow", "iceberg")::contains)
-            .forEach(
-                name -> engines.put(name, engine(name, folder.resolve("compaction"), workload)));
-        upkeep.compact(engines, compact, new Report(out(), List.copyOf(engines.keySet())));
-        return 0;
-      }
-      engineNames.forEach(name -> engines.put(name, engine(name, folder, workload)));
-      if (!changes.isEmpty()) {
-        // Plain files cannot be changed.
-        engines.remove("parquet");
-      }
-      if (gets > 0) {
-        engines.keySet().removeIf(name -> !name.startsWith("winnow"));
-      }
-      out().printf("%s: %,d rows, seed %d%n", workload.name(), workload.rows(), seed);
-
-      Report report = new Report(out(), List.copyOf(engines.keySet()));
-      load(engines, workload.tables(), new Source(folder.resolve("source")), report);
-      if (engines.get("winnow") instanceof WinnowEngine winnow) {
-        workload
-            .indexes()
-            .forEach(
-                (name, index) ->
-                    out().println(winnow.index(workload.tables().get(0), name, index)));
-      }
-      if (commits > 0) {
-        engines.put("fed", upkeep.feed(commits, !noSkipIndexes));
-        report = new Report(out(), List.copyOf(engines.keySet()));
-      }
-      if (advise) {
-        out().println();
-        engines.put(
-            "advised",
-            new AdviceRace(folder.resolve("winnow-advised"), workload, queries, seed, out())
-                .follow(new Source(folder.resolve("source"))));
-        report = new Report(out(), List.copyOf(engines.keySet()));
-      }
-      Race race = new Race(engines, workload.tables(), new Random(seed));
-      if (!changes.isEmpty()) {
-        ChangeRace changing = new ChangeRace(race, workload, folder.resolve("input"));
-        if (age > 0) {
-          changing.age(changes, age, queries, out());
-        } else {
-          changing.time(
-              changes, warmup != null ? warmup : 2, runs != null ? Math.max(1, runs) : 5, report);
-        }
-      } else if (gets > 0) {
-        new GetRace(race, workload.tables().get(0)).time(gets, report);
-      } else if (explain) {
-        queries.forEach(race::explain);
-      } else if (s3 != null && s3Latency != null) {
-        s3.time(
-            race,
-            queries,
-            Duration.ofMillis(s3Latency),
-            warmup != null ? warmup : 1,
-            runs != null ? Math.max(1, runs) : 3,
-            report);
-      } else if (!queries.isEmpty()) {
-        Map<Query, Map<String, Double>> medians = time(race, queries, report);
-        if (chart != null) {
-          new Chart(workload.name(), workload.rows(), List.copyOf(engines.keySet()), medians)
-              .write(chart);
-        }
+        new ManyFiles(root, new Random(seed)).time(files, laps.warmup(20), laps.runs(11), out());
+      } else if (compact > 0) {
+        compact(workload, folder);
+      } else {
+        race(new Engines(folder, workload, !noSkipIndexes), queries, changes, s3);
       }
     } finally {
       if (keep == null) {
@@ -232,95 +151,78 @@ public final class Benchmark implements Callable<Integer> {
     return 0;
   }
 
+  private void compact(Workload workload, Path folder) throws IOException {
+    List<String> names =
+        engineNames.stream().filter(List.of("winnow", "iceberg")::contains).toList();
+    Engines engines = new Engines(folder.resolve("compaction"), workload, !noSkipIndexes);
+    new Upkeep(workload.tables().get(0), folder, out())
+        .compact(engines.start(names), compact, new Report(out(), names));
+  }
+
+  private void race(Engines engines, List<Query> queries, List<Change> changes, @Nullable S3Race s3)
+      throws IOException, InterruptedException {
+    Workload workload = engines.workload();
+    Race race = new Race(load(engines, queries), workload.tables(), new Random(seed));
+    List<String> names = List.copyOf(race.engines().keySet());
+    Report report = new Report(out(), names);
+    if (!changes.isEmpty()) {
+      ChangeRace changing = new ChangeRace(race, workload, engines.folder().resolve("input"));
+      if (age > 0) {
+        changing.age(changes, age, queries, out());
+      } else {
+        changing.time(changes, laps.warmup(2), laps.runs(5), report);
+      }
+    } else if (gets > 0) {
+      new GetRace(race, workload.tables().get(0)).time(gets, report);
+    } else if (explain) {
+      queries.forEach(race::explain);
+    } else if (s3 != null) {
+      s3.time(race, queries, laps.warmup(1), laps.runs(3), report);
+    } else if (!queries.isEmpty()) {
+      Map<Query, Map<String, Double>> medians = new QueryRace(race, laps).time(queries, report);
+      if (names.size() > 1) {
+        out().printf("%nAll engines gave the same answers.%n");
+      }
+      if (chart != null) {
+        new Chart(workload.name(), workload.rows(), names, medians).write(chart);
+      }
+      if (cold) {
+        FirstQuery.time(engines, engineNames, race, queries, new Report(out(), engineNames));
+      }
+    }
+  }
+
+  /** Returns the engines that take part, with their tables loaded. */
+  private Map<String, Engine> load(Engines engines, List<Query> queries) throws IOException {
+    Workload workload = engines.workload();
+    Table first = workload.tables().get(0);
+    Path folder = engines.folder();
+    Source source = new Source(folder.resolve("source"));
+    // Plain files cannot be changed, and only Winnow has the Java API.
+    Map<String, Engine> loaded =
+        engines.start(
+            engineNames.stream()
+                .filter(name -> changeNames.isEmpty() || !name.equals("parquet"))
+                .filter(name -> gets == 0 || name.startsWith("winnow"))
+                .toList());
+    out().printf("%s: %,d rows, seed %d%n", workload.name(), workload.rows(), seed);
+    new LoadRace(workload.tables(), source, reload).time(loaded, out());
+    if (loaded.get("winnow") instanceof WinnowEngine winnow) {
+      workload.indexes().forEach((name, index) -> out().println(winnow.index(first, name, index)));
+    }
+    if (commits > 0) {
+      loaded.put("fed", new Upkeep(first, folder, out()).feed(commits, !noSkipIndexes));
+    }
+    if (advise) {
+      out().println();
+      AdviceRace advice =
+          new AdviceRace(folder.resolve("winnow-advised"), workload, queries, seed, out());
+      loaded.put("advised", advice.follow(source));
+    }
+    return loaded;
+  }
+
   private PrintWriter out() {
     return command.commandLine().getOut();
-  }
-
-  private List<Query> choose(List<Query> all) {
-    List<String> known = new ArrayList<>(List.of("selective", "broad", "none"));
-    all.forEach(query -> known.add(query.name()));
-    if (!known.containsAll(queryNames)) {
-      throw new IllegalArgumentException("--queries takes " + known + ", not " + queryNames);
-    }
-    return all.stream()
-        .filter(
-            q ->
-                queryNames.contains(q.name())
-                    || queryNames.contains(q.broad() ? "broad" : "selective"))
-        .toList();
-  }
-
-  private Engine engine(String name, Path folder, Workload workload) {
-    // The peers' tables can serve several workloads, but Winnow's gets each one's indexes.
-    String own = workload.data().equals(workload.name()) ? "" : "-" + workload.name();
-    Path winnow = folder.resolve((noSkipIndexes ? "winnow-no-skip-indexes" : "winnow") + own);
-    return switch (name) {
-      case "winnow" -> new WinnowEngine(winnow, Access.CATALOG, !noSkipIndexes);
-      case "winnow-path" -> new WinnowEngine(winnow, Access.PATH, !noSkipIndexes);
-      case "winnow-dataframe" -> new WinnowEngine(winnow, Access.DATAFRAME, !noSkipIndexes);
-      case "winnow-row" -> new WinnowEngine(Path.of(winnow + "-row"), "row", !noSkipIndexes);
-      case "winnow-hybrid" ->
-          new WinnowEngine(Path.of(winnow + "-hybrid"), "row,column", !noSkipIndexes);
-      case "parquet" -> new ParquetEngine(folder.resolve(name));
-      case "iceberg" -> new IcebergEngine(folder.resolve(name));
-      case "delta" -> new DeltaEngine(folder.resolve(name));
-      default -> throw new IllegalArgumentException("No engine \"" + name + "\"; see --help");
-    };
-  }
-
-  private void load(Map<String, Engine> engines, List<Table> tables, Source source, Report report)
-      throws IOException {
-    Map<String, Double> seconds = new HashMap<>();
-    Map<String, Double> megabytes = new HashMap<>();
-    List<String> reused = new ArrayList<>();
-    for (Map.Entry<String, Engine> engine : engines.entrySet()) {
-      String name = engine.getKey();
-      Load total = new Load(0, 0, false);
-      for (Table table : tables) {
-        total = total.plus(Load.of(engine.getValue(), table, source, !reload.contains(name)));
-      }
-      seconds.put(name, total.seconds());
-      megabytes.put(name, total.bytes() / 1e6);
-      if (total.earlier()) {
-        reused.add(name);
-      }
-    }
-    report.header("storage");
-    report.row("load, s", seconds);
-    report.row("size, MB", megabytes);
-    if (!reused.isEmpty()) {
-      out().printf("%nLoaded earlier: %s%n", String.join(", ", reused));
-    }
-  }
-
-  private Map<Query, Map<String, Double>> time(Race race, List<Query> queries, Report report) {
-    if (cold) {
-      report.header("first run, ms");
-      queries.forEach(query -> report.row(query.name(), race.lap(query)));
-    }
-    for (Query query : queries) {
-      for (int left = warmup != null ? warmup : query.broad() ? 1 : 5; left > 0; left--) {
-        race.lap(query);
-      }
-    }
-
-    report.header("median, ms");
-    Map<Query, Map<String, Double>> medians = new LinkedHashMap<>();
-    List<Map<String, Double>> selective = new ArrayList<>();
-    List<Map<String, Double>> broad = new ArrayList<>();
-    for (Query query : queries) {
-      Map<String, Double> times =
-          race.median(query, runs != null ? Math.max(1, runs) : query.broad() ? 3 : 7);
-      report.row(query.name(), times);
-      medians.put(query, times);
-      (query.broad() ? broad : selective).add(times);
-    }
-    report.summary("selective, geometric mean", selective, Summary.GEOMETRIC_MEAN);
-    report.summary("broad, geometric mean", broad, Summary.GEOMETRIC_MEAN);
-    report.summary("broad, total", broad, Summary.TOTAL);
-    if (engineNames.size() > 1) {
-      out().printf("%nAll engines gave the same answers.%n");
-    }
-    return medians;
   }
 }

@@ -1,5 +1,6 @@
 package dev.winnow.benchmark;
 
+import dev.winnow.api.Condition;
 import dev.winnow.api.TableReader;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -11,21 +12,38 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
 
-/** Times gets by primary key through the Java API, and lookups of such keys in SQL. */
+/** Times lookups through the Java API, and of the same values in SQL. */
 record GetRace(Race race, Table table) {
   private static final int SQL_LOOKUPS = 40;
   private static final int WARMUP_GETS = 20_000;
 
-  /** Every timed get is of another key, and none of them was got before. */
+  /** Gets by the primary key, or else scans for a value of each column that is meant for it. */
   void time(int gets, Report report) {
-    List<String> columns = table.columnsOf("primary_key");
-    if (columns.isEmpty()) {
+    List<String> key = table.columnsOf("primary_key");
+    List<List<String>> lookups =
+        key.isEmpty()
+            ? Stream.concat(
+                    Stream.of(table.distributionKey()).filter(columns -> !columns.isEmpty()),
+                    table.columnsOf(Table.BLOOM_COLUMNS).stream().map(List::of))
+                .toList()
+            : List.of(key);
+    if (lookups.isEmpty()) {
       throw new IllegalArgumentException(
-          "--gets needs a workload with a primary key, such as keyed or wide");
+          "--gets needs a workload with a primary key, a distribution key or bloom_columns");
     }
+    report.header("median, microseconds");
+    lookups.forEach(columns -> time(columns, gets, report));
+  }
+
+  /** Every timed lookup is of another value, and none of them was looked up before. */
+  private void time(List<String> columns, int gets, Report report) {
     Map<String, Double> api = new HashMap<>();
     Map<String, Double> sql = new HashMap<>();
     race.engines()
@@ -45,42 +63,70 @@ record GetRace(Race race, Table table) {
                   key -> engine.spark().sql(lookup, key).collectAsList();
               for (int i = 0; i < Math.min(WARMUP_GETS, 4 * gets); i++) {
                 Object[] key = keys.get(i % (keys.size() / 2));
-                dev.winnow.api.Row row = reader.get(key).orElseThrow();
+                List<dev.winnow.api.Row> rows = find(reader, columns, key);
                 if (i < SQL_LOOKUPS) {
-                  requireSame(row, query.apply(key));
+                  requireSame(rows, query.apply(key));
                 }
               }
-              api.put(name, medianMicros(timed, key -> reader.get(key).orElseThrow()));
+              api.put(name, medianMicros(timed, key -> find(reader, columns, key)));
               sql.put(
                   name, medianMicros(timed.subList(0, Math.min(timed.size(), SQL_LOOKUPS)), query));
             });
-    report.header("median, microseconds");
-    report.row("get", api);
-    report.row("SQL lookup", sql);
+    String names = String.join(", ", columns);
+    report.row((table.hasPrimaryKey() ? "get by " : "scan by ") + names, api);
+    report.row("SQL by " + names, sql);
+  }
+
+  private List<dev.winnow.api.Row> find(TableReader reader, List<String> columns, Object[] key) {
+    if (table.hasPrimaryKey()) {
+      return List.of(reader.get(key).orElseThrow());
+    }
+    Condition wanted =
+        IntStream.range(0, key.length)
+            .mapToObj(i -> Condition.equal(columns.get(i), key[i]))
+            .reduce(Condition::and)
+            .orElseThrow();
+    try (Stream<dev.winnow.api.Row> rows = reader.scan(wanted)) {
+      return rows.toList();
+    }
   }
 
   private List<Object[]> sample(Engine engine, List<String> columns, int count) {
     String query =
-        "SELECT %1$s FROM %2$s ORDER BY xxhash64(%1$s, %3$s) LIMIT %4$d"
+        "SELECT %5$s %1$s FROM %2$s ORDER BY xxhash64(%1$s, %3$s) LIMIT %4$d"
             .formatted(
-                String.join(", ", columns), engine.reference(table), race.freshConstant(), count);
-    return engine.spark().sql(query).collectAsList().stream()
+                String.join(", ", columns),
+                engine.reference(table),
+                race.freshConstant(),
+                count,
+                table.hasPrimaryKey() ? "" : "DISTINCT");
+    return engine.spark().sql(query).na().drop().collectAsList().stream()
         .map(row -> IntStream.range(0, row.size()).mapToObj(row::get).toArray())
         .toList();
   }
 
-  private static void requireSame(dev.winnow.api.Row got, List<Row> selected) {
-    Object[] values =
-        got.toMap().values().stream()
-            .map(
-                value ->
-                    value instanceof Instant time
-                        ? java.sql.Timestamp.from(time)
-                        : value instanceof LocalDate day ? java.sql.Date.valueOf(day) : value)
-            .toArray();
-    if (!Answers.same(List.of(org.apache.spark.sql.RowFactory.create(values)), selected)) {
+  private static void requireSame(List<dev.winnow.api.Row> got, List<Row> selected) {
+    if (!Answers.same(got.stream().map(GetRace::asInSpark).toList(), selected)) {
       throw new IllegalStateException("The API gives " + got + ", and SQL " + selected);
     }
+  }
+
+  private static Row asInSpark(dev.winnow.api.Row row) {
+    return RowFactory.create(row.toMap().values().stream().map(GetRace::valueInSpark).toArray());
+  }
+
+  private static @Nullable Object valueInSpark(@Nullable Object value) {
+    if (value instanceof dev.winnow.api.Row row) {
+      return asInSpark(row);
+    } else if (value instanceof List<?> list) {
+      return CollectionConverters.asScala(list.stream().map(GetRace::valueInSpark).toList())
+          .toSeq();
+    } else if (value instanceof Map<?, ?> map) {
+      return CollectionConverters.asScala(map);
+    } else if (value instanceof Instant time) {
+      return java.sql.Timestamp.from(time);
+    }
+    return value instanceof LocalDate day ? java.sql.Date.valueOf(day) : value;
   }
 
   private static double medianMicros(List<Object[]> keys, Function<Object[], ?> lookup) {

@@ -16,11 +16,13 @@ import java.util.Map;
 final class S3Race implements AutoCloseable {
   private final S3Server server;
   private final S3Proxy proxy;
+  private final Duration latency;
 
   /**
    * Must come before the first session. From then on a path with no scheme is one in the bucket.
    */
-  S3Race(Path folder) throws IOException, InterruptedException {
+  S3Race(Path folder, Duration latency) throws IOException, InterruptedException {
+    this.latency = latency;
     server = new S3Server(folder.resolve("server"));
     proxy = new S3Proxy(server.port());
     Map<String, String> settings = new HashMap<>(S3Server.settings(proxy.port()));
@@ -32,7 +34,7 @@ final class S3Race implements AutoCloseable {
   }
 
   /** A cold run comes after the engines have dropped all that they had cached of the tables. */
-  void time(Race race, List<Query> queries, Duration latency, int warmup, int runs, Report report) {
+  void time(Race race, List<Query> queries, int warmup, int runs, Report report) {
     List<Map<String, Double>> cold = new ArrayList<>();
     List<Map<String, Double>> warm = new ArrayList<>();
     for (Query query : queries) {

@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tables, queries and changes of a workload file, at a chosen size.
  *
+ * @param source the built-in name or the path from which it was read
  * @param check a query whose answer shows whether the engines made the same changes
  * @param data the name of the workload whose tables it uses, which may be its own
  * @param indexes by name, what follows USING for each index that Winnow builds after loading
  */
 record Workload(
+    String source,
     String name,
     long rows,
     List<Table> tables,
@@ -72,6 +74,7 @@ record Workload(
     Map<String, String> indexes = new TreeMap<>();
     file.path("indexes").properties().forEach(p -> indexes.put(p.getKey(), p.getValue().asText()));
     return new Workload(
+        nameOrPath,
         name,
         rows,
         tables,
@@ -80,6 +83,18 @@ record Workload(
         new Query("check", file.path("check").asText(), true),
         base != null ? base.data() : name,
         indexes);
+  }
+
+  /** The queries that are named, singly or as selective or broad. */
+  List<Query> queriesNamed(List<String> names) {
+    List<String> known = new ArrayList<>(List.of("selective", "broad", "none"));
+    queries.forEach(query -> known.add(query.name()));
+    if (!known.containsAll(names)) {
+      throw new IllegalArgumentException("--queries takes " + known + ", not " + names);
+    }
+    return queries.stream()
+        .filter(q -> names.contains(q.name()) || names.contains(q.broad() ? "broad" : "selective"))
+        .toList();
   }
 
   private static Table table(String name, JsonNode table, long rows) {

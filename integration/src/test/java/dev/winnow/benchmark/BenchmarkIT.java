@@ -1,9 +1,12 @@
 package dev.winnow.benchmark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,9 +39,29 @@ class BenchmarkIT {
   }
 
   @Test
-  void everyQueryOnNestedOrdersGivesTheAnswerOfParquet() {
-    assertThat(run("orders --rows 50000 --engines winnow,parquet"))
+  void everyQueryOnNestedOrdersGivesTheAnswerOfThePeers() {
+    assertThat(run("orders --rows 50000 --engines winnow,parquet,iceberg"))
         .contains("| units_sold ", "same answers");
+    assertThat(run("orders --rows 50000 --gets 2")).contains("| scan by buyer ");
+  }
+
+  @Test
+  void everyQueryOnManySmallLoadsGivesTheAnswerOfParquet() throws IOException {
+    // Enough loads for one automatic merge.
+    String sensors =
+        new String(
+            Workload.class.getResourceAsStream("/workloads/sensors.json").readAllBytes(), UTF_8);
+    Path file =
+        Files.writeString(
+            folder.resolve("sensors.json"), sensors.replace("\"batches\": 100", "\"batches\": 18"));
+    assertThat(run("--rows 50000 --engines winnow,parquet", file.toString()))
+        .contains("| jumps ", "same answers");
+  }
+
+  @Test
+  void aQueryIsTimedAsTheFirstOfAnotherJvm() {
+    assertThat(run("orders --rows 50000 --engines winnow --queries one_order --cold"))
+        .containsPattern("(?s)first query of a JVM.*\\| one_order +\\| +[1-9]");
   }
 
   @Test
@@ -64,7 +87,7 @@ class BenchmarkIT {
   @Test
   void getsAgreeWithSqlInEveryOrientation() {
     assertThat(run("keyed --rows 5000 --gets 2 --engines winnow,winnow-row,winnow-hybrid"))
-        .contains("| get ", "| SQL lookup ");
+        .contains("| get by ", "| SQL by ");
   }
 
   private String run(String arguments, String... more) {
