@@ -62,11 +62,7 @@ record ColumnEncoder(TableSettings settings) {
     if (Dictionaries.looksUnique(values)) {
       return null;
     }
-    int present = values.size();
-    boolean[] nulls = values.nulls();
-    for (int row = 0; nulls != null && row < values.size(); row++) {
-      present -= nulls[row] ? 1 : 0;
-    }
+    int present = values.size() - values.nullCount();
     DictionaryVector coded =
         Dictionaries.encode(values, Math.min(MAX_AUTOMATIC_VALUES, present / MIN_REPEATS));
     if (coded == null || RowSizes.total(coded.dictionary()) > MAX_AUTOMATIC_BYTES) {

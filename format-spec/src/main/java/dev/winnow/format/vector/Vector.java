@@ -30,6 +30,18 @@ public abstract sealed class Vector
     return nulls != null && nulls[row];
   }
 
+  public final int nullCount() {
+    return nullCount(0, size);
+  }
+
+  public final int nullCount(int firstRow, int endRow) {
+    int count = 0;
+    for (int row = firstRow; nulls != null && row < endRow; row++) {
+      count += nulls[row] ? 1 : 0;
+    }
+    return count;
+  }
+
   /** The first {@code count} of the given rows, which may repeat and be in any order. */
   public abstract Vector take(int[] rows, int count);
 

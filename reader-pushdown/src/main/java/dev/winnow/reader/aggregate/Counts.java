@@ -20,6 +20,10 @@ final class Counts implements Accumulator {
       addRows(groups);
       return;
     }
+    if (counts.length == 1) {
+      counts[0] += groups.length - values.nullCount();
+      return;
+    }
     for (int row = 0; row < groups.length; row++) {
       counts[groups[row]] += nulls[row] ? 0 : 1;
     }

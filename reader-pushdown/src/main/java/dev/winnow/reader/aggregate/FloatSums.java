@@ -5,6 +5,7 @@ import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Sums floats as doubles, in the order of the rows. */
 final class FloatSums implements Accumulator {
@@ -20,12 +21,30 @@ final class FloatSums implements Accumulator {
   @Override
   public void add(Vector vector, int[] groups) {
     long[] values = ((LongVector) vector.flatten()).values();
+    boolean[] nulls = vector.nulls();
+    if (sums.length == 1) {
+      addToOnlyGroup(values, nulls, groups.length);
+      return;
+    }
     for (int row = 0; row < groups.length; row++) {
-      if (!vector.isNull(row)) {
+      if (nulls == null || !nulls[row]) {
         sums[groups[row]] += SortableDouble.decode(values[row]);
         hasValue[groups[row]] = true;
       }
     }
+  }
+
+  /** The sum stays in a register. A null adds zero, as a branch on it would be mispredicted. */
+  private void addToOnlyGroup(long[] values, boolean @Nullable [] nulls, int count) {
+    double sum = sums[0];
+    long seen = 0;
+    for (int row = 0; row < count; row++) {
+      long keep = (nulls != null && nulls[row] ? 1L : 0L) - 1;
+      sum += SortableDouble.decode(values[row] & keep);
+      seen |= keep;
+    }
+    sums[0] = sum;
+    hasValue[0] |= seen != 0;
   }
 
   @Override

@@ -56,6 +56,22 @@ final class HybridDecoder {
     }
   }
 
+  /** Sets a bit for each 1 among the first values, which have a width of one. */
+  void decodeBits(int count, long[] words) {
+    for (int done = 0; done < count; ) {
+      seek(done);
+      // Whatever the offset, a load holds 56 bits.
+      int length = Math.min(Math.min(count, runEnd) - done, Math.min(56, Long.SIZE - (done & 63)));
+      int index = done - runStart;
+      long bits =
+          packedAt == REPEATED
+              ? -repeatedValue
+              : LittleEndian.getLong(bytes, packedAt + (index >>> 3)) >>> (index & 7);
+      words[done >>> 6] |= (bits & ~(-1L << length)) << done;
+      done += length;
+    }
+  }
+
   void gather(Picks picks, int[] out, int outStart) {
     int[] positions = picks.positions();
     int shift = outStart - picks.from();

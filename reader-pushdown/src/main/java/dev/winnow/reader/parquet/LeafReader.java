@@ -59,6 +59,7 @@ final class LeafReader {
   Levels keepLevels() {
     if (levels == null) {
       levels = new Levels(leaf);
+      pageLevels.keepDefinitions();
     }
     return levels;
   }

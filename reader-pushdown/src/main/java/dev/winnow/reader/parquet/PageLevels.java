@@ -2,6 +2,7 @@ package dev.winnow.reader.parquet;
 
 import dev.winnow.format.parquet.LittleEndian;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The levels of the current page, which lead from rows to entries and from entries to values. They
@@ -11,6 +12,10 @@ import java.util.Objects;
 final class PageLevels {
   private final FileField leaf;
   private final HybridDecoder decoder = new HybridDecoder();
+
+  /** In place of the definitions, for a column that no struct or list needs them of. */
+  private @Nullable NullMask mask;
+
   private int[] repetitions = new int[0];
   private int[] rowStarts = new int[0];
   private int[] definitions = new int[0];
@@ -28,6 +33,12 @@ final class PageLevels {
 
   PageLevels(FileField leaf) {
     this.leaf = leaf;
+    this.mask = leaf.repetition() == 0 && leaf.definition() == 1 ? new NullMask() : null;
+  }
+
+  /** Has {@link #definitions} filled for the pages that are loaded from now on. */
+  void keepDefinitions() {
+    mask = null;
   }
 
   /** Returns where the values start. */
@@ -47,7 +58,10 @@ final class PageLevels {
     if (leaf.definition() > 0) {
       at = open(body, at, sizes == null ? -1 : sizes.definition(), leaf.definition());
       isAllDefined = decoder.isAll(leaf.definition(), count);
-      if (!isAllDefined) {
+      if (!isAllDefined && mask != null) {
+        mask.load(decoder, count);
+        valueCount = mask.valuesBefore(count);
+      } else if (!isAllDefined) {
         decodeDefinitions(count);
       }
     }
@@ -103,6 +117,8 @@ final class PageLevels {
   void append(Picks entries, PageValues values, ValueSink sink) {
     if (isAllDefined) {
       sink.append(values, entries);
+    } else if (mask != null) {
+      appendMasked(mask, entries, values, sink);
     } else if (entries.isRange()) {
       int end = entries.last() + 1;
       Picks range = new Picks(ascending, valuesBefore[entries.first()], valuesBefore[end], 0);
@@ -110,6 +126,31 @@ final class PageLevels {
     } else {
       appendScattered(entries, values, sink);
     }
+  }
+
+  private void appendMasked(NullMask nulls, Picks entries, PageValues values, ValueSink sink) {
+    int count = entries.count();
+    if (count > isNull.length) {
+      isNull = new boolean[count];
+      pickedValues = new int[count];
+      ascending = Picks.all(count).positions();
+    }
+    if (entries.isRange()) {
+      int first = nulls.valuesBefore(entries.first());
+      int end = nulls.valuesBefore(entries.last() + 1);
+      nulls.markNulls(entries.first(), entries.last() + 1, isNull);
+      sink.append(values, new Picks(ascending, 0, end - first, -first), isNull, count);
+      return;
+    }
+    int picked = 0;
+    for (int i = 0; i < count; i++) {
+      int entry = entries.positions()[entries.from() + i] - entries.base();
+      int isValue = nulls.bit(entry);
+      pickedValues[picked] = nulls.valuesBefore(entry);
+      isNull[i] = isValue == 0;
+      picked += isValue;
+    }
+    sink.append(values, new Picks(pickedValues, 0, picked, 0), isNull, count);
   }
 
   private int markNulls(int first, int end) {

@@ -12,12 +12,13 @@ import java.util.Objects;
 record Extremes(Value min, Value max) {
   /** A dictionary must be in ascending order. */
   static Extremes of(Vector vector, int first, int end) {
+    boolean[] nulls = vector.nulls();
     if (vector instanceof LongVector longs) {
       long[] values = longs.values();
       long min = Long.MAX_VALUE;
       long max = Long.MIN_VALUE;
       for (int row = first; row < end; row++) {
-        if (!vector.isNull(row)) {
+        if (nulls == null || !nulls[row]) {
           min = Math.min(min, values[row]);
           max = Math.max(max, values[row]);
         }
@@ -29,7 +30,7 @@ record Extremes(Value min, Value max) {
       int min = Integer.MAX_VALUE;
       int max = 0;
       for (int row = first; row < end; row++) {
-        if (!vector.isNull(row)) {
+        if (nulls == null || !nulls[row]) {
           min = Math.min(min, codes[row]);
           max = Math.max(max, codes[row]);
         }

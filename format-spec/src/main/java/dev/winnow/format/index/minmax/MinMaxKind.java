@@ -48,10 +48,7 @@ public record MinMaxKind(int granularity) implements IndexKind {
     VectorBuilder bounds = VectorBuilder.of(ValueKind.of(values.type()));
     boolean isTruncated = false;
     for (int zone = 0; zone < zones.count(); zone++) {
-      int nullCount = 0;
-      for (int row = zones.start(zone); vector.nulls() != null && row < zones.end(zone); row++) {
-        nullCount += vector.isNull(row) ? 1 : 0;
-      }
+      int nullCount = vector.nullCount(zones.start(zone), zones.end(zone));
       part.head().writeVarint(nullCount);
       if (nullCount < zones.end(zone) - zones.start(zone)) {
         Extremes extremes = Extremes.of(vector, zones.start(zone), zones.end(zone));
