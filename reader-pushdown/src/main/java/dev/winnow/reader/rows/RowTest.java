@@ -41,12 +41,22 @@ interface RowTest {
     }
   }
 
-  /** A leaf, which is tested on a whole dictionary once it has met as many rows as that holds. */
+  /** A leaf. Values that come as codes are tested once each. */
   final class OfLeaf implements RowTest {
+    /** Until it has met this many rows for each value, it tests only the values that occur. */
+    private static final int ROWS_TO_TEST_ALL = 4;
+
+    /** With more values than this for each row, not even a flag for each value pays. */
+    private static final int VALUES_TO_TEST_ROWS = 256;
+
     private final Filter.Leaf leaf;
     private long rowsSeen;
     private @Nullable Vector dictionary;
     private boolean[] passesByCode = new boolean[0];
+
+    /** Absent once every code is tested. */
+    private boolean @Nullable [] isTested;
+
     private boolean passesNull;
 
     private OfLeaf(Filter.Leaf leaf) {
@@ -58,14 +68,21 @@ interface RowTest {
     public boolean[] passes(RowBatch rows) {
       Vector values = rows.values(leaf.term());
       rowsSeen += rows.size();
-      if (!(values instanceof DictionaryVector coded) || rowsSeen * 4 < coded.dictionary().size()) {
+      if (!(values instanceof DictionaryVector coded)
+          || rowsSeen * VALUES_TO_TEST_ROWS < coded.dictionary().size()) {
         return leaf.test(values);
       }
       if (coded.dictionary() != dictionary) {
         dictionary = coded.dictionary();
-        passesByCode = leaf.test(dictionary);
-
+        passesByCode = new boolean[dictionary.size()];
+        isTested = new boolean[dictionary.size()];
         passesNull = leaf.test(VectorBuilder.single(leaf.term().type(), null))[0];
+      }
+      if (isTested != null && rowsSeen >= (long) ROWS_TO_TEST_ALL * passesByCode.length) {
+        passesByCode = leaf.test(coded.dictionary());
+        isTested = null;
+      } else if (isTested != null) {
+        testNewCodes(coded, isTested);
       }
       int[] codes = coded.codes();
       boolean[] passes = new boolean[rows.size()];
@@ -77,6 +94,21 @@ interface RowTest {
         passes[row] = nulls[row] ? passesNull : passes[row];
       }
       return passes;
+    }
+
+    private void testNewCodes(DictionaryVector coded, boolean[] known) {
+      int[] fresh = new int[coded.size()];
+      int count = 0;
+      for (int row = 0; row < fresh.length; row++) {
+        int code = coded.codes()[row];
+        fresh[count] = code;
+        count += known[code] ? 0 : 1;
+        known[code] = true;
+      }
+      boolean[] passes = leaf.test(coded.dictionary().take(fresh, count));
+      for (int i = 0; i < count; i++) {
+        passesByCode[fresh[i]] = passes[i];
+      }
     }
   }
 }

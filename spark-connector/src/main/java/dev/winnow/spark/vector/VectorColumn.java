@@ -33,14 +33,22 @@ public final class VectorColumn extends ColumnVector {
   private static final long[] NO_LONGS = {};
   private static final int[] NO_INTS = {};
 
+  /** A larger dictionary's strings would not stay in the processor's cache. */
+  private static final int MAX_SHARED_TEXTS = 1 << 14;
+
   private final VectorColumn[] children;
-  private int size;
+  private @Nullable Vector shown;
   private boolean @Nullable [] nulls;
   private int @Nullable [] codes;
   private long[] longs = NO_LONGS;
   private byte[] data = {};
   private int[] starts = NO_INTS;
   private int[] lengths = NO_INTS;
+
+  /** By code, made on demand: a new UTF8String costs memory fences for its volatile fields. */
+  private @Nullable UTF8String @Nullable [] texts;
+
+  private @Nullable BytesVector textDictionary;
 
   public VectorColumn(DataType dataType) {
     super(dataType);
@@ -62,7 +70,7 @@ public final class VectorColumn extends ColumnVector {
 
   /** Shows another vector from now on. */
   public void show(Vector vector) {
-    size = vector.size();
+    shown = vector;
     nulls = vector.nulls();
     codes = vector instanceof DictionaryVector coded ? coded.codes() : null;
     Vector values = vector instanceof DictionaryVector coded ? coded.dictionary() : vector;
@@ -72,6 +80,7 @@ public final class VectorColumn extends ColumnVector {
       data = bytes.data();
       starts = bytes.starts();
       lengths = bytes.lengths();
+      shareTexts(codes != null && bytes.size() <= MAX_SHARED_TEXTS ? bytes : null);
     } else if (values instanceof ListVector lists) {
       starts = lists.offsets();
       showChildren(
@@ -82,6 +91,14 @@ public final class VectorColumn extends ColumnVector {
       List<Vector> fields = ((StructVector) values).fields();
       // Spark puts a variant's value before its metadata.
       showChildren(type instanceof VariantType ? List.of(fields.get(1), fields.get(0)) : fields);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void shareTexts(@Nullable BytesVector dictionary) {
+    if (dictionary != textDictionary) {
+      textDictionary = dictionary;
+      texts = dictionary == null ? null : new UTF8String[dictionary.size()];
     }
   }
 
@@ -102,11 +119,7 @@ public final class VectorColumn extends ColumnVector {
 
   @Override
   public int numNulls() {
-    int count = 0;
-    for (int row = 0; nulls != null && row < size; row++) {
-      count += nulls[row] ? 1 : 0;
-    }
-    return count;
+    return shown == null ? 0 : shown.nullCount();
   }
 
   @Override
@@ -161,8 +174,18 @@ public final class VectorColumn extends ColumnVector {
 
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
+    if (isNullAt(row)) {
+      return null;
+    }
     int at = at(row);
-    return isNullAt(row) ? null : UTF8String.fromBytes(data, starts[at], lengths[at]);
+    UTF8String text = texts == null ? null : texts[at];
+    if (text == null) {
+      text = UTF8String.fromBytes(data, starts[at], lengths[at]);
+      if (texts != null) {
+        texts[at] = text;
+      }
+    }
+    return text;
   }
 
   @Override
