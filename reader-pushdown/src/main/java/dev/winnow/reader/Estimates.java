@@ -1,10 +1,12 @@
 package dev.winnow.reader;
 
+import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
+import dev.winnow.format.value.Value;
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.Query;
@@ -13,6 +15,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** How many rows a planned scan returns, and how much work it is. */
 public final class Estimates {
@@ -30,6 +33,7 @@ public final class Estimates {
 
   private static final long TINY_ROWS = 32_768;
   private static final long TINY_BYTES = 32 << 20;
+  private static final int FEW_LISTED_VALUES = 256;
   private static final int SAMPLE_FILES = 8;
   private static final int TYPICAL_TEXT_BYTES = 24;
   private static final int TYPICAL_COMPRESSION = 3;
@@ -104,9 +108,12 @@ public final class Estimates {
         && pages * pageBytes() <= CHEAP_LOCAL_PAGES * (16 << 10);
   }
 
-  /** Whether the scan is cheap, and its whole result is sure to be small. */
+  /**
+   * Whether the scan is cheap, and its whole result is expected to be small. No guess is below a
+   * tenth of the candidates, which bounds the harm of a wrong one.
+   */
   public boolean isTiny() {
-    return hasSmallResult() && isCheap();
+    return (isSmall(rows()) || hasSmallResult()) && isCheap();
   }
 
   /** Whether a split of the scan is sure to return little, however much it reads. */
@@ -131,6 +138,10 @@ public final class Estimates {
         }
       }
     }
+    return isSmall(rows);
+  }
+
+  private boolean isSmall(long rows) {
     return rows <= TINY_ROWS && rows * rowBytes() <= TINY_BYTES;
   }
 
@@ -138,11 +149,23 @@ public final class Estimates {
     double groups = 1;
     try (FileIndexes indexes = file.file().openIndexes(table.storage())) {
       for (Term.Column key : keys) {
-        Integer distinct = indexes.distinctCount(key);
+        Integer listed = listedValues(key);
+        Integer distinct = listed != null ? listed : indexes.distinctCount(key);
         groups *= distinct == null ? file.maxRows() : distinct + 1;
       }
     }
     return (long) Math.min(groups, file.maxRows());
+  }
+
+  /** How many values the filter leaves to a column, if it lists them. */
+  private @Nullable Integer listedValues(Term.Column column) {
+    for (Filter part : query.filter().conjuncts()) {
+      if (part instanceof Filter.In in && in.term().equals(column)) {
+        List<Value> values = in.values().points(FEW_LISTED_VALUES);
+        return values == null ? null : values.size();
+      }
+    }
+    return null;
   }
 
   private double pagesUntilLimit(double certainShare) {

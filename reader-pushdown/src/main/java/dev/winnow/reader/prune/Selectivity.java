@@ -17,6 +17,7 @@ public final class Selectivity {
   private static final double MIN_SHARE = 0.1;
 
   private static final double UNKNOWN_SHARE = 0.5;
+  private static final int FEW_POINTS = 16;
   private static final int SAMPLED_RANGES = 64;
 
   private Selectivity() {}
@@ -38,6 +39,12 @@ public final class Selectivity {
     ValueSet values = in.values();
     if (values.hasEveryValue()) {
       return 1;
+    }
+    // Columns of few values have bitmaps, so single strings that no index settled are rare.
+    if (values.kind() == ValueKind.BYTES
+        && !values.hasNull()
+        && values.points(FEW_POINTS) != null) {
+      return MIN_SHARE;
     }
     Bounds bounds = file.bounds(column);
     Value low = bounds.low();

@@ -1,5 +1,6 @@
 package dev.winnow.spark.scan;
 
+import static dev.winnow.spark.SharedSpark.assertSameOrder;
 import static dev.winnow.spark.SharedSpark.assertSameRows;
 import static dev.winnow.spark.SharedSpark.explain;
 import static dev.winnow.spark.SharedSpark.jobsOf;
@@ -8,6 +9,7 @@ import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
 import static dev.winnow.spark.scan.Events.REFERENCE;
 import static dev.winnow.spark.scan.Events.TABLE;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +18,7 @@ import dev.winnow.spark.catalyst.Seqs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
@@ -60,6 +63,47 @@ class ScanTest {
                 () ->
                     HiveResult.hiveResultString(on(TABLE, query).queryExecution().executedPlan())))
         .isZero();
+  }
+
+  @Test
+  void aLookupWithNoIndexInFewPagesStartsNoJob() {
+    String table = SharedSpark.freshTable();
+    sql("CREATE TABLE %s USING winnow AS SELECT id, md5(string(id)) m FROM range(100000)", table);
+    String query = "SELECT id FROM %s WHERE m = md5('7')";
+
+    assertThat(jobsOf(() -> assertThat(SharedSpark.scalar(query, table)).isEqualTo(7L))).isZero();
+  }
+
+  @Test
+  void fewRowsFromManyPagesComeFromOnePlainJob() {
+    String query = "SELECT *, id + 1 FROM {t} WHERE country = 'c1' ORDER BY id";
+
+    assertSameOrder(query, TABLE, REFERENCE);
+    assertThat(jobsOf(() -> on(TABLE, query).collect())).isOne();
+  }
+
+  @Test
+  void listedKeysBoundTheGroups() {
+    String query = "SELECT trace, max(id) FROM {t} WHERE trace IN (%s) GROUP BY trace";
+    String keys =
+        IntStream.range(0, 40).mapToObj("hex(xxhash64(%dL))"::formatted).collect(joining(", "));
+
+    assertSameRows(query.formatted(keys), TABLE, REFERENCE);
+    assertThat(explain(query.formatted(keys).replace("{t}", TABLE))).contains("WinnowDriver");
+  }
+
+  @Test
+  void fewRowsFromManyPagesThatProveLargeAreLeftToATask() {
+    String table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s USING winnow TBLPROPERTIES (index_granularity = 32) AS SELECT id, id a, id b, id c, id d, id e, repeat('x', 3000) text FROM range(30000)",
+        table);
+
+    SparkPlan plan = spark().table(table).queryExecution().executedPlan();
+
+    assertThat(plan.nodeName()).isEqualTo("WinnowDriver");
+    assertThat(plan.execute().toDebugString()).contains("SplitRdd");
+    assertThat(plan.execute().count()).isEqualTo(30_000);
   }
 
   @Test

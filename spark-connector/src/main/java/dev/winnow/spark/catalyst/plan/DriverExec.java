@@ -20,7 +20,7 @@ import scala.collection.immutable.Seq;
 import scala.reflect.ClassTag;
 
 /**
- * Runs the operators above a scan of provably few rows on the driver, which spares a shuffle, code
+ * Runs the operators above a scan of few rows on the driver, which spares a shuffle, code
  * generation and, if the scan is cheap, the whole job.
  */
 public final class DriverExec extends PlanNode {

@@ -1,5 +1,6 @@
 package dev.winnow.spark.catalyst.plan;
 
+import dev.winnow.reader.Estimates;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.sorted.Ordering;
 import dev.winnow.spark.catalyst.filter.BuiltIns;
@@ -19,7 +20,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
-/** A scan of provably few rows, and the operators above it that the driver can run. */
+/** A scan of few rows, and the operators above it that the driver can run. */
 record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
   private static final long MAX_CANDIDATES = 500_000;
 
@@ -50,8 +51,7 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     WinnowScanExec scan = ScanStrategy.scanOf(logical);
     if (scan != null) {
       ScanPlan plan = scan.source().scan().plan();
-      boolean isTop = !plan.query().order().isEmpty();
-      boolean isFew = plan.estimates().isTiny() || (isTop && hasFewCandidates(plan));
+      boolean isFew = plan.estimates().isTiny() || isWorthGathering(plan);
       boolean isBroadcast =
           ScanPlace.of(logical) == ScanPlace.BROADCAST
               && plan.estimates().isCheap()
@@ -81,10 +81,15 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
         : new DriverPlan(ordered, List.of());
   }
 
-  /** Each split of a top-N has at least one file, and sends its own top rows. */
-  private static boolean hasFewCandidates(ScanPlan plan) {
+  /**
+   * Whether one plain job should bring the rows. Each split of a top-N has at least one file, and
+   * sends its own top rows; a bare limit is left to Spark, which tries one split first.
+   */
+  private static boolean isWorthGathering(ScanPlan plan) {
     return plan.estimates().hasSmallResult()
-        && plan.estimates().maxRows() * plan.files().size() <= MAX_CANDIDATES;
+        && (plan.query().order().isEmpty()
+            ? !plan.query().hasLimit()
+            : plan.estimates().maxRows() * plan.files().size() <= MAX_CANDIDATES);
   }
 
   private static @Nullable DriverPlan aggregated(Aggregate aggregate) {
@@ -95,7 +100,8 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     List<DriverStep> steps =
         phases.all().stream().<DriverStep>map(DriverStep.Aggregating::new).toList();
     WinnowScanExec partial = phases.pushedDown();
-    if (partial != null && partial.source().scan().plan().estimates().hasSmallResult()) {
+    Estimates groups = partial == null ? null : partial.source().scan().plan().estimates();
+    if (partial != null && groups != null && (groups.hasSmallResult() || groups.isTiny())) {
       return new DriverPlan(partial, steps.subList(1, steps.size()));
     }
     DriverPlan below = of(aggregate.child(), Ordering.ALL_ROWS);

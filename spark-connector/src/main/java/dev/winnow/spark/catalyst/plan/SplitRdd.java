@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
 import scala.reflect.ClassTag;
 
@@ -53,11 +54,19 @@ final class SplitRdd extends RDD<ColumnarBatch> {
         task, batches.map(batch -> view.show(batch.vectors(), batch.size())));
   }
 
-  /** Runs one job, and returns all rows in the order of the splits. */
-  List<InternalRow> gather() {
-    Object results =
-        context().runJob(this, new CopyRows(reader.types()), ClassTag.apply(byte[][].class));
-    return Arrays.stream((byte[][][]) results).flatMap(Arrays::stream).map(this::row).toList();
+  /**
+   * Runs one job, and returns all rows in the order of the splits.
+   *
+   * @throws DriverBudget.ExceededException if a split has more than its share of the bytes
+   */
+  List<InternalRow> gather(long maxBytes) {
+    CopyRows task = new CopyRows(reader.types(), maxBytes / Math.max(1, splits.size()));
+    List<byte[][]> results =
+        Arrays.asList((byte[][][]) context().runJob(this, task, ClassTag.apply(byte[][].class)));
+    if (results.contains(null)) {
+      throw new DriverBudget.ExceededException();
+    }
+    return results.stream().flatMap(Arrays::stream).map(this::row).toList();
   }
 
   /** Rows travel as plain arrays, which need no registration with Kryo. */
@@ -68,17 +77,24 @@ final class SplitRdd extends RDD<ColumnarBatch> {
   }
 
   /** Not a lambda, since Spark parses the bytecode around each lambda that a job is given. */
-  private record CopyRows(List<DataType> types)
-      implements scala.Function2<TaskContext, Iterator<ColumnarBatch>, byte[][]>, Serializable {
+  private record CopyRows(List<DataType> types, long maxBytes)
+      implements scala.Function2<TaskContext, Iterator<ColumnarBatch>, byte @Nullable [][]>,
+          Serializable {
     @Override
-    public byte[][] apply(TaskContext task, Iterator<ColumnarBatch> batches) {
+    public byte @Nullable [][] apply(TaskContext task, Iterator<ColumnarBatch> batches) {
       UnsafeProjection copier = Interpreted.copier(types);
       List<byte[]> rows = new ArrayList<>();
+      long bytes = 0;
       while (batches.hasNext()) {
-        batches
-            .next()
-            .rowIterator()
-            .forEachRemaining(row -> rows.add(copier.apply(row).copy().getBytes()));
+        ColumnarBatch batch = batches.next();
+        for (int row = 0; row < batch.numRows(); row++) {
+          UnsafeRow copy = copier.apply(batch.getRow(row));
+          bytes += copy.getSizeInBytes();
+          if (bytes > maxBytes) {
+            return null;
+          }
+          rows.add(copy.copy().getBytes());
+        }
       }
       return rows.toArray(byte[][]::new);
     }

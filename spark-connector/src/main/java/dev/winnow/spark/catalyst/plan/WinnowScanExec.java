@@ -136,7 +136,9 @@ public final class WinnowScanExec extends PlanNode {
   List<InternalRow> rows(Filter keys) {
     ScanPlan plan = plan(keys);
     if (!plan.estimates().isCheap()) {
-      return start(plan).gather();
+      // One task could not do the work of a large aggregate or top-N in the driver's place.
+      boolean isReduced = plan.query().aggregation() != null || plan.query().hasLimit();
+      return start(plan).gather(isReduced ? Long.MAX_VALUE : DriverBudget.MAX_BYTES);
     }
     List<InternalRow> rows = reader(plan).rows(plan.wholeSplit());
     scanMetrics().post(sparkContext());
