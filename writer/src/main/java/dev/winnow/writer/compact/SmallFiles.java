@@ -20,6 +20,14 @@ final class SmallFiles {
   /** A small file has less than this part of the target size. */
   private static final int SMALL_PART = 8;
 
+  /**
+   * A larger file costs as much to rewrite as a thousand lookups in it. Such files wait until a
+   * bucket has so many that they double the time of a lookup.
+   */
+  static final long TINY_BYTES = 2 << 20;
+
+  static final int CROWD = 128;
+
   private static final int GROWTH = 3;
 
   /** One write may rewrite the more of this, and of some times what it added. */
@@ -53,7 +61,11 @@ final class SmallFiles {
     Buckets buckets = new Buckets(table, small);
     List<Rewrite> merges = new ArrayList<>();
     for (List<FileEntry> bucket : crowded(buckets)) {
-      List<Rewrite> parts = parts(buckets, bucket);
+      List<Rewrite> all = parts(buckets, bucket);
+      List<Rewrite> parts =
+          all.size() >= CROWD
+              ? all
+              : all.stream().filter(part -> part.bytes() < TINY_BYTES).toList();
       if (parts.size() >= TRIGGER && bytesLeft > 0 && filesLeft > 0) {
         Rewrite merge = smallest(parts, Math.min(target, Math.max(bytesLeft, MIN_BUDGET)));
         merges.add(merge);

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.ValueSet;
+import dev.winnow.format.layout.DataFileName;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.DraftTable;
@@ -27,11 +28,17 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -256,6 +263,36 @@ class CompactionTest {
 
     assertThat(table.stored().current().schema().sameSchema(other)).isTrue();
     assertThat(table.files()).isEmpty();
+  }
+
+  @Test
+  void filesOfSomeMegabytesAreMergedOnlyWhenTheyCrowdABucket() {
+    TestTable table = table(Layout.PLAIN, 64 << 20);
+    DataFile model = table.writer(0, 10, CompactionTest::inTime).finish().get(0);
+    // Planning reads manifests only, so these files need not exist.
+    IntConsumer add =
+        count ->
+            table
+                .commit()
+                .commit(
+                    Stream.generate(() -> DataFileName.create(0, 0, FileFormat.PARQUET))
+                        .limit(count)
+                        .map(
+                            name ->
+                                DataFiles.builder(PartitionSpec.unpartitioned())
+                                    .copy(model)
+                                    .withPath(table.stored().location() + "/data/" + name)
+                                    .withFileSizeInBytes(SmallFiles.TINY_BYTES)
+                                    .build())
+                        .toList());
+
+    add.accept(SmallFiles.CROWD - 1);
+    assertThat(SmallFiles.merges(table.stored().current(), Set.of())).isEmpty();
+
+    add.accept(1);
+    assertThat(SmallFiles.merges(table.stored().current(), Set.of()))
+        .singleElement()
+        .matches(merge -> merge.bytes() == 64 << 20);
   }
 
   @Test
