@@ -14,8 +14,8 @@ import java.util.List;
 
 /**
  * A batch as bytes, for a shuffle or a spill; it never outlives a write. Each vector is a tag, its
- * size, its null flags if any, and its values. Integers are offsets from their minimum, in as few
- * whole bytes as the greatest needs.
+ * size, its null flags if any, and its values. Integers are offsets from their minimum, without the
+ * low bits that are zero in all (a FLOAT has 29), in as few whole bytes as the greatest needs.
  *
  * @param length a multiple of eight, with at least eight bytes of padding
  */
@@ -24,7 +24,7 @@ public record Block(byte[] bytes, int length) {
   private static final byte BYTES = 1;
   private static final byte STRUCT = 2;
   private static final byte LIST = 3;
-  private static final int MAX_HEADER_BYTES = 32;
+  private static final int MAX_HEADER_BYTES = 48;
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -52,8 +52,8 @@ public record Block(byte[] bytes, int length) {
     int size = vector.size();
     boolean[] nulls = vector.nulls();
     out.putInt(size).put((byte) (nulls == null ? 0 : 1));
-    for (int row = 0; nulls != null && row < size; row++) {
-      out.put((byte) (nulls[row] ? 1 : 0));
+    if (nulls != null) {
+      packFlags(nulls, size, out);
     }
     if (vector instanceof LongVector longs) {
       pack(longs.values(), size, out.put(LONGS));
@@ -72,10 +72,7 @@ public record Block(byte[] bytes, int length) {
 
   private static Vector read(ByteBuffer in) {
     int size = in.getInt();
-    boolean[] nulls = in.get() == 0 ? null : new boolean[size];
-    for (int row = 0; nulls != null && row < size; row++) {
-      nulls[row] = in.get() != 0;
-    }
+    boolean[] nulls = in.get() == 0 ? null : unpackFlags(in, size);
     return switch (in.get()) {
       case LONGS -> new LongVector(size, nulls, unpack(in, size));
       case BYTES -> {
@@ -100,33 +97,57 @@ public record Block(byte[] bytes, int length) {
     };
   }
 
+  private static void packFlags(boolean[] flags, int count, ByteBuffer out) {
+    for (int first = 0; first < count; first += Long.SIZE) {
+      long word = 0;
+      for (int i = first; i < Math.min(count, first + Long.SIZE); i++) {
+        word |= (flags[i] ? 1L : 0L) << i;
+      }
+      out.putLong(word);
+    }
+  }
+
+  private static boolean[] unpackFlags(ByteBuffer in, int count) {
+    boolean[] flags = new boolean[count];
+    for (int first = 0; first < count; first += Long.SIZE) {
+      for (long word = in.getLong(); word != 0; word &= word - 1) {
+        flags[first + Long.numberOfTrailingZeros(word)] = true;
+      }
+    }
+    return flags;
+  }
+
   private static void pack(long[] values, int count, ByteBuffer out) {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
+    long differing = 0;
     for (int i = 0; i < count; i++) {
       min = Math.min(min, values[i]);
       max = Math.max(max, values[i]);
+      differing |= values[i] ^ values[0];
     }
-    int width = (Long.SIZE - Long.numberOfLeadingZeros(max - min) + 7) / Byte.SIZE;
-    out.putLong(min).put((byte) width);
+    int shift = Long.numberOfTrailingZeros(differing) % Long.SIZE;
+    int width = (Long.SIZE - Long.numberOfLeadingZeros((max - min) >>> shift) + 7) / Byte.SIZE;
+    out.putLong(min).put((byte) shift).put((byte) width);
     byte[] target = out.array();
     int at = out.position();
     // Each whole word is stored, and its unused bytes are overwritten by the next.
     for (int i = 0; i < count; i++, at += width) {
-      WORD.set(target, at, values[i] - min);
+      WORD.set(target, at, (values[i] - min) >>> shift);
     }
     out.position(at);
   }
 
   private static long[] unpack(ByteBuffer in, int count) {
     long min = in.getLong();
+    int shift = in.get();
     int width = in.get();
     long mask = width == 0 ? 0 : -1L >>> (Long.SIZE - Byte.SIZE * width);
     byte[] source = in.array();
     int at = in.position();
     long[] values = new long[count];
     for (int i = 0; i < count; i++, at += width) {
-      values[i] = min + ((long) WORD.get(source, at) & mask);
+      values[i] = min + (((long) WORD.get(source, at) & mask) << shift);
     }
     in.position(at);
     return values;
