@@ -5,32 +5,20 @@ import dev.winnow.format.value.WideDecimal;
 import dev.winnow.format.vector.VectorBuilder;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
-import org.apache.spark.sql.types.BooleanType;
-import org.apache.spark.sql.types.ByteType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DayTimeIntervalType;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
-import org.apache.spark.sql.types.IntegerType;
-import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.ShortType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimeType;
-import org.apache.spark.sql.types.TimestampNTZType;
-import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.VariantType;
-import org.apache.spark.sql.types.YearMonthIntervalType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.unsafe.types.VariantVal;
@@ -89,44 +77,49 @@ public final class RowAppender {
   }
 
   private static Copier longs(DataType type, VectorBuilder.Longs target) {
-    if (type instanceof LongType
-        || type instanceof TimeType
-        || type instanceof TimestampType
-        || type instanceof TimestampNTZType
-        || type instanceof DayTimeIntervalType) {
-      return (source, i) -> target.append(source.getLong(i));
-    } else if (type instanceof IntegerType
-        || type instanceof DateType
-        || type instanceof YearMonthIntervalType) {
-      return (source, i) -> target.append(source.getInt(i));
-    } else if (type instanceof BooleanType) {
-      return (source, i) -> target.append(source.getBoolean(i) ? 1 : 0);
-    } else if (type instanceof ByteType) {
-      return (source, i) -> target.append(source.getByte(i));
-    } else if (type instanceof ShortType) {
-      return (source, i) -> target.append(source.getShort(i));
-    } else if (type instanceof FloatType) {
-      return (source, i) -> target.append(SortableDouble.encode(source.getFloat(i)));
-    } else if (type instanceof DoubleType) {
-      return (source, i) -> target.append(SortableDouble.encode(source.getDouble(i)));
-    } else if (type instanceof DecimalType decimal) {
-      // An UnsafeRow holds the unscaled value in place, which spares an object.
-      return (source, i) ->
-          target.append(
-              source instanceof UnsafeRow row
-                  ? row.getLong(i)
-                  : source.getDecimal(i, decimal.precision(), decimal.scale()).toUnscaledLong());
+    return switch (LongForm.of(type)) {
+      case BOOLEAN -> (source, i) -> target.append(source.getBoolean(i) ? 1 : 0);
+      case BYTE -> (source, i) -> target.append(source.getByte(i));
+      case SHORT -> (source, i) -> target.append(source.getShort(i));
+      case INT -> (source, i) -> target.append(source.getInt(i));
+      case LONG -> (source, i) -> target.append(source.getLong(i));
+      case FLOAT -> (source, i) -> target.append(SortableDouble.encode(source.getFloat(i)));
+      case DOUBLE -> (source, i) -> target.append(SortableDouble.encode(source.getDouble(i)));
+      case DECIMAL -> decimals((DecimalType) type, target);
+    };
+  }
+
+  /** An UnsafeRow holds the unscaled value in place, which spares an object. */
+  private static Copier decimals(DecimalType type, VectorBuilder.Longs target) {
+    return (source, i) ->
+        target.append(
+            source instanceof UnsafeRow row
+                ? row.getLong(i)
+                : source.getDecimal(i, type.precision(), type.scale()).toUnscaledLong());
+  }
+
+  /** Avoids a new UTF8String where it can, since its volatile fields cost memory fences. */
+  private static void copyText(SpecializedGetters source, int i, VectorBuilder.Bytes target) {
+    if (source instanceof UnsafeRow row) {
+      copyUnsafe(row.getBaseObject(), row.getBaseOffset(), row.getLong(i), target);
+    } else if (source instanceof UnsafeArrayData array) {
+      copyUnsafe(array.getBaseObject(), array.getBaseOffset(), array.getLong(i), target);
+    } else {
+      UTF8String text = source.getUTF8String(i);
+      copyUnsafe(text.getBaseObject(), text.getBaseOffset(), text.numBytes(), target);
     }
-    throw unsupported(type);
+  }
+
+  private static void copyUnsafe(
+      Object base, long baseOffset, long offsetAndSize, VectorBuilder.Bytes target) {
+    int size = (int) offsetAndSize;
+    long at = Platform.BYTE_ARRAY_OFFSET + (long) target.appendBlank(size);
+    Platform.copyMemory(base, baseOffset + (offsetAndSize >> 32), target.data(), at, size);
   }
 
   private static Copier bytes(DataType type, VectorBuilder.Bytes target) {
     if (type instanceof StringType) {
-      return (source, i) -> {
-        UTF8String text = source.getUTF8String(i);
-        long at = target.appendBlank(text.numBytes());
-        text.writeToMemory(target.data(), Platform.BYTE_ARRAY_OFFSET + at);
-      };
+      return (source, i) -> copyText(source, i, target);
     } else if (type instanceof BinaryType) {
       return (source, i) -> append(target, source.getBinary(i));
     } else if (type instanceof DecimalType decimal) {
@@ -180,7 +173,7 @@ public final class RowAppender {
     target.append(value, 0, value.length);
   }
 
-  private static IllegalArgumentException unsupported(DataType type) {
+  static IllegalArgumentException unsupported(DataType type) {
     return new IllegalArgumentException("Winnow cannot hold a value of type " + type.sql());
   }
 }

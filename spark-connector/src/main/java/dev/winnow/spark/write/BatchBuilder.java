@@ -26,14 +26,20 @@ final class BatchBuilder {
   }
 
   void add(InternalRow row) {
-    if (row instanceof UnsafeRow sized && sized.getSizeInBytes() > MAX_ROW_BYTES) {
-      throw new IllegalArgumentException(
-          "A row has %d bytes, and the limit is %d: a sixth of the executor's heap, up to 1 GB. Raise spark.executor.memory (in local mode spark.driver.memory), or split the value"
-              .formatted(sized.getSizeInBytes(), MAX_ROW_BYTES));
+    if (row instanceof UnsafeRow sized) {
+      requireFits(sized.getSizeInBytes());
     }
     appender.appendStruct(row);
     // Any row may be huge, so each is counted; asking the builder is the slower way.
     bytes = row instanceof UnsafeRow sized ? bytes + sized.getSizeInBytes() : builder.usedBytes();
+  }
+
+  static void requireFits(long rowBytes) {
+    if (rowBytes > MAX_ROW_BYTES) {
+      throw new IllegalArgumentException(
+          "A row has %d bytes, and the limit is %d: a sixth of the executor's heap, up to 1 GB. Raise spark.executor.memory (in local mode spark.driver.memory), or split the value"
+              .formatted(rowBytes, MAX_ROW_BYTES));
+    }
   }
 
   boolean isFull() {

@@ -16,6 +16,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Writes a query's rows as files. Rows become columns at once, and are shuffled as blocks so that
@@ -45,7 +46,9 @@ public final class LoadJob {
   static List<DataFile> write(WritePlan plan, Dataset<Row> rows, StructType rowType) {
     InputQuery query = new InputQuery(rows);
     LoadJob job = new LoadJob(plan, rows.sparkSession().sparkContext().defaultParallelism());
-    return query.run(input -> job.run(input, rowType, query.isTrivial()));
+    return query.run(
+        input -> job.run(input, rowType, query.isTrivial()),
+        columns -> job.runOnColumns(columns, rowType));
   }
 
   /**
@@ -55,11 +58,21 @@ public final class LoadJob {
    */
   public List<DataFile> run(JavaRDD<InternalRow> rows, StructType rowType, boolean isTrivial) {
     boolean isDirect = isTrivial || keys.isEmpty() || rows.getNumPartitions() == 0;
-    long batchBytes =
-        isDirect
-            ? MIN_BATCH_BYTES
-            : Math.max(MIN_BATCH_BYTES, Math.min(slots() * BLOCK_BYTES, MAX_BATCH_BYTES));
-    return run(batches(isTrivial ? rows.coalesce(1) : rows, rowType, batchBytes), isDirect);
+    return run(
+        batches(isTrivial ? rows.coalesce(1) : rows, rowType, batchBytes(isDirect)), isDirect);
+  }
+
+  private List<DataFile> runOnColumns(JavaRDD<ColumnarBatch> columns, StructType rowType) {
+    WritePlan plan = this.plan;
+    long bytes = batchBytes(keys.isEmpty());
+    return run(
+        columns.mapPartitions(part -> new ColumnBatches(part, rowType, plan.inputSchema(), bytes)));
+  }
+
+  private long batchBytes(boolean isDirect) {
+    return isDirect
+        ? MIN_BATCH_BYTES
+        : Math.max(MIN_BATCH_BYTES, Math.min(slots() * BLOCK_BYTES, MAX_BATCH_BYTES));
   }
 
   /** Likewise, for rows that are columns already. */

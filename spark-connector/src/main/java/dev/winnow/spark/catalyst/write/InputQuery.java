@@ -2,10 +2,13 @@ package dev.winnow.spark.catalyst.write;
 
 import dev.winnow.spark.catalyst.filter.BuiltIns;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -13,8 +16,14 @@ import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** The query whose rows are written. */
@@ -29,8 +38,40 @@ public final class InputQuery {
 
   /** Runs a body on the rows as a SQL execution, which the UI, listeners and observations see. */
   public <T> T run(Function<JavaRDD<InternalRow>, T> body) {
-    return SQLExecution.withNewExecutionId(
-        execution, Option.apply("write"), () -> body.apply(execution.toRdd().toJavaRDD()));
+    return asExecution(() -> body.apply(execution.toRdd().toJavaRDD()));
+  }
+
+  /** Likewise, but a query that only turns a scan's columns into rows gives those columns. */
+  public <T> T run(
+      Function<JavaRDD<InternalRow>, T> onRows, Function<JavaRDD<ColumnarBatch>, T> onColumns) {
+    SparkPlan scan = columnarInput(execution.executedPlan());
+    return scan == null
+        ? run(onRows)
+        : asExecution(() -> onColumns.apply(scan.executeColumnar().toJavaRDD()));
+  }
+
+  private <T> T asExecution(Supplier<T> work) {
+    return SQLExecution.withNewExecutionId(execution, Option.apply("write"), work::get);
+  }
+
+  private static @Nullable SparkPlan columnarInput(SparkPlan plan) {
+    if (plan instanceof ColumnarToRowExec rows) {
+      return rows.child();
+    }
+    boolean changesNothing =
+        plan instanceof WholeStageCodegenExec
+            || (plan instanceof ProjectExec project && onlyRenames(project));
+    return changesNothing ? columnarInput(plan.children().head()) : null;
+  }
+
+  private static boolean onlyRenames(ProjectExec project) {
+    return project
+        .projectList()
+        .corresponds(
+            project.child().output(),
+            (named, input) ->
+                input.semanticEquals(
+                    named instanceof Alias alias ? alias.child() : (Expression) named));
   }
 
   /** Whether the query only applies built-in functions to a few literal or generated rows. */
