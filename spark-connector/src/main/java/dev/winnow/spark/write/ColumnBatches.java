@@ -13,15 +13,13 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Spark's columnar batches as batches of about a given size. */
 final class ColumnBatches implements Iterator<StructVector> {
+  private static final ColumnarBatch NONE = new ColumnarBatch(new ColumnVector[0], 0);
+
   private final Iterator<ColumnarBatch> input;
   private final StructType rowType;
   private final Schema schema;
   private final long batchBytes;
-  private ColumnarBatch current = new ColumnarBatch(new ColumnVector[0], 0);
-
-  /** Kept apart, since a reader refills its batch when it is asked whether it has another. */
-  private int rowCount;
-
+  private ColumnarBatch current = NONE;
   private int nextRow;
   private int expectedRows;
 
@@ -34,12 +32,17 @@ final class ColumnBatches implements Iterator<StructVector> {
 
   @Override
   public boolean hasNext() {
-    while (nextRow == rowCount && input.hasNext()) {
-      current = input.next();
+    while (nextRow == current.numRows()) {
+      // A source that allocates each batch, as with Arrow, leaves it to the consumer to free.
+      current.closeIfFreeable();
+      current = NONE;
       nextRow = 0;
-      rowCount = current.numRows();
+      if (!input.hasNext()) {
+        return false;
+      }
+      current = input.next();
     }
-    return nextRow < rowCount;
+    return true;
   }
 
   @Override
@@ -58,7 +61,7 @@ final class ColumnBatches implements Iterator<StructVector> {
     while (bytes < batchBytes && hasNext()) {
       // Any row may be huge, so values of any length go row by row, and decide where to stop.
       int first = nextRow;
-      for (; nextRow < rowCount && bytes < batchBytes; nextRow++) {
+      for (; nextRow < current.numRows() && bytes < batchBytes; nextRow++) {
         long rowBytes = Long.BYTES * (1L + fixed.length);
         for (int i : others) {
           rowBytes += columns[i].append(current.column(i), nextRow, nextRow + 1);

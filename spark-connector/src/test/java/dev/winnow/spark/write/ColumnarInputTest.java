@@ -113,6 +113,60 @@ class ColumnarInputTest {
   }
 
   @Test
+  void variantsAndWhatSomeFilesLackArriveWhole() {
+    String source = freshPath().toString();
+    Dataset<Long> ids = spark().range(500);
+    ids.selectExpr("id", "named_struct('a', id) s").write().parquet(source);
+    ids.selectExpr(
+            "id",
+            "named_struct('a', id, 'b', array(string(id))) s",
+            "map(id, 'x') m",
+            "parse_json(IF(id % 3 = 0, NULL, string(id))) v")
+        .write()
+        .mode("append")
+        .parquet(source);
+    String table = freshTable();
+
+    withSettings(
+        Map.of("spark.sql.variant.pushVariantIntoScan", "false"),
+        () -> {
+          Dataset<Row> scan = spark().read().option("mergeSchema", true).parquet(source);
+          assertThat(comesAsColumns(scan)).isTrue();
+          scan.write().format("winnow").saveAsTable(table);
+
+          String[] shown = {"id", "s", "m", "to_json(v)"};
+          assertSameRows("files", spark().table(table).selectExpr(shown), scan.selectExpr(shown));
+        });
+  }
+
+  @Test
+  void eachOfSparksBatchesIsFreedOnceItIsCopied() {
+    StructType type = StructType.fromDDL("n BIGINT");
+    List<Long> freed = new ArrayList<>();
+    List<ColumnarBatch> input = new ArrayList<>();
+    for (long value : List.of(7L, 8L)) {
+      OnHeapColumnVector[] columns = OnHeapColumnVector.allocateColumns(1, type);
+      columns[0].putLong(0, value);
+      // Like Arrow's, this batch holds its memory until its consumer frees it.
+      input.add(
+          new ColumnarBatch(columns, 1) {
+            @Override
+            public void closeIfFreeable() {
+              close();
+              freed.add(value);
+            }
+          });
+    }
+    Schema schema = new Schema(Types.NestedField.optional(1, "n", Types.LongType.get()));
+    List<StructVector> batches = new ArrayList<>();
+
+    new ColumnBatches(input.iterator(), type, schema, 1000).forEachRemaining(batches::add);
+
+    assertThat(batches.get(0).fields().get(0).value(1).asLong()).isEqualTo(8);
+    assertThat(freed).containsExactly(7L, 8L);
+  }
+
+  @Test
   void largeValuesEndABatchWithinOneOfSparks() {
     StructType type = StructType.fromDDL("n BIGINT, text STRING");
     OnHeapColumnVector[] columns = OnHeapColumnVector.allocateColumns(10, type);
