@@ -93,7 +93,7 @@ class ScanTest {
   }
 
   @Test
-  void fewRowsFromManyPagesThatProveLargeAreLeftToATask() {
+  void fewRowsFromManyPagesThatProveLargeAreStillReadInParallel() {
     String table = SharedSpark.freshTable();
     sql(
         "CREATE TABLE %s USING winnow TBLPROPERTIES (index_granularity = 32) AS SELECT id, id a, id b, id c, id d, id e, repeat('x', 3000) text FROM range(30000)",
@@ -102,7 +102,7 @@ class ScanTest {
     SparkPlan plan = spark().table(table).queryExecution().executedPlan();
 
     assertThat(plan.nodeName()).isEqualTo("WinnowDriver");
-    assertThat(plan.execute().toDebugString()).contains("SplitRdd");
+    assertThat(plan.execute().toDebugString()).containsSubsequence("Shuffled", "SplitRdd");
     assertThat(plan.execute().count()).isEqualTo(30_000);
   }
 

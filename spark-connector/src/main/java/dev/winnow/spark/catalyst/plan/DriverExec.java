@@ -87,7 +87,9 @@ public final class DriverExec extends PlanNode {
     try {
       return ofRows.apply(rows());
     } catch (DriverBudget.ExceededException e) {
-      return ofTask.apply(steps.inOneTask(session()));
+      WinnowScanExec leaf =
+          scan instanceof RuntimeFilterExec filtered ? filtered.scan() : (WinnowScanExec) scan;
+      return ofTask.apply(steps.inOneTask(session(), leaf.isWorthShuffling()));
     }
   }
 

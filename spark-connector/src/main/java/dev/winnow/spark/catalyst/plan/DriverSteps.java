@@ -34,18 +34,22 @@ public final class DriverSteps {
         });
   }
 
-  /** Spark's own operators for the same rows, in the same order, from a single task. */
-  SparkPlan inOneTask(SparkSession session) {
-    return QueryExecution.prepareExecutedPlan(session, coalesced(origin));
+  /**
+   * Spark's own operators for the same rows, from a single task.
+   *
+   * @param isShuffled whether other tasks run the scan, and send their rows to that one
+   */
+  SparkPlan inOneTask(SparkSession session, boolean isShuffled) {
+    return QueryExecution.prepareExecutedPlan(session, coalesced(origin, isShuffled));
   }
 
-  private static LogicalPlan coalesced(LogicalPlan node) {
+  private static LogicalPlan coalesced(LogicalPlan node, boolean isShuffled) {
     if (node.children().nonEmpty()) {
-      return node.mapChildren(DriverSteps::coalesced);
+      return node.mapChildren(child -> coalesced(child, isShuffled));
     }
     LogicalPlan scan = node.clone();
     ScanPlace.TASKS.assign(scan);
-    return new Repartition(1, false, scan);
+    return new Repartition(1, isShuffled, scan);
   }
 
   List<String> describe() {

@@ -57,10 +57,15 @@ final class SplitRdd extends RDD<ColumnarBatch> {
   /**
    * Runs one job, and returns all rows in the order of the splits.
    *
+   * @param maxRows at most so many rows come from all the splits together
    * @throws DriverBudget.ExceededException if a split has more than its share of the bytes
    */
-  List<InternalRow> gather(long maxBytes) {
-    CopyRows task = new CopyRows(reader.types(), maxBytes / Math.max(1, splits.size()));
+  List<InternalRow> gather(double maxBytes, long maxRows) {
+    // Splits are even in pages, not in rows, so half of the bytes are shared out by the row.
+    double half = maxBytes / 2;
+    CopyRows task =
+        new CopyRows(
+            reader.types(), half / Math.max(1, splits.size()), half / Math.max(1, maxRows));
     List<byte[][]> results =
         Arrays.asList((byte[][][]) context().runJob(this, task, ClassTag.apply(byte[][].class)));
     if (results.contains(null)) {
@@ -77,20 +82,20 @@ final class SplitRdd extends RDD<ColumnarBatch> {
   }
 
   /** Not a lambda, since Spark parses the bytecode around each lambda that a job is given. */
-  private record CopyRows(List<DataType> types, long maxBytes)
+  private record CopyRows(List<DataType> types, double bytesASplit, double bytesARow)
       implements scala.Function2<TaskContext, Iterator<ColumnarBatch>, byte @Nullable [][]>,
           Serializable {
     @Override
     public byte @Nullable [][] apply(TaskContext task, Iterator<ColumnarBatch> batches) {
       UnsafeProjection copier = Interpreted.copier(types);
       List<byte[]> rows = new ArrayList<>();
-      long bytes = 0;
+      double bytesLeft = bytesASplit;
       while (batches.hasNext()) {
         ColumnarBatch batch = batches.next();
         for (int row = 0; row < batch.numRows(); row++) {
           UnsafeRow copy = copier.apply(batch.getRow(row));
-          bytes += copy.getSizeInBytes();
-          if (bytes > maxBytes) {
+          bytesLeft += bytesARow - copy.getSizeInBytes();
+          if (bytesLeft < 0) {
             return null;
           }
           rows.add(copy.copy().getBytes());

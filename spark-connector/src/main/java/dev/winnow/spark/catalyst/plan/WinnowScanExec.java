@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Explained;
+import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.Step;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.join.Buckets;
@@ -137,12 +138,22 @@ public final class WinnowScanExec extends PlanNode {
     ScanPlan plan = plan(keys);
     if (!plan.estimates().isCheap()) {
       // One task could not do the work of a large aggregate or top-N in the driver's place.
-      boolean isReduced = plan.query().aggregation() != null || plan.query().hasLimit();
-      return start(plan).gather(isReduced ? Long.MAX_VALUE : DriverBudget.MAX_BYTES);
+      double maxBytes = isReduced() ? Double.POSITIVE_INFINITY : DriverBudget.MAX_BYTES;
+      return start(plan).gather(maxBytes, plan.estimates().maxRows());
     }
     List<InternalRow> rows = reader(plan).rows(plan.wholeSplit());
     scanMetrics().post(sparkContext());
     return rows;
+  }
+
+  /** Whether the driver's rows are few, but take too much reading for one task. */
+  boolean isWorthShuffling() {
+    return !isReduced() && !source.scan().plan().estimates().isCheap();
+  }
+
+  private boolean isReduced() {
+    Query query = source.scan().plan().query();
+    return query.aggregation() != null || query.hasLimit();
   }
 
   /** What is left to read under a filter of join keys. */
