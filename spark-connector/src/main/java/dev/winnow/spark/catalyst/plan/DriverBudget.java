@@ -15,6 +15,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 final class DriverBudget {
   static final long MAX_BYTES = 64 << 20;
 
+  /** A scanned value becomes an object: at least this large, and a string three times so. */
+  private static final long OBJECT_BYTES = 16;
+
   private long bytes;
 
   /** Says that the rows belong in a task, which streams them. */
@@ -31,7 +34,7 @@ final class DriverBudget {
   void spend(List<Vector> vectors) {
     for (Vector vector : vectors) {
       Vector flat = vector.flatten();
-      spend((long) Long.BYTES * flat.size());
+      spend(OBJECT_BYTES * (flat instanceof BytesVector ? 3 : 1) * flat.size());
       if (flat instanceof BytesVector values) {
         spend(Arrays.stream(values.lengths(), 0, values.size()).asLongStream().sum());
       } else if (flat instanceof StructVector struct) {
