@@ -109,11 +109,11 @@ public final class Estimates {
   }
 
   /**
-   * Whether the scan is cheap, and its whole result is expected to be small. No guess is below a
+   * Whether the scan is cheap, and few rows are expected to pass its filter. No guess is below a
    * tenth of the candidates, which bounds the harm of a wrong one.
    */
   public boolean isTiny() {
-    return (isSmall(rows()) || hasSmallResult()) && isCheap();
+    return isSmall(rows()) && isCheap();
   }
 
   /** Whether a split of the scan is sure to return little, however much it reads. */
@@ -149,12 +149,16 @@ public final class Estimates {
     double groups = 1;
     try (FileIndexes indexes = file.file().openIndexes(table.storage())) {
       for (Term.Column key : keys) {
-        Integer listed = listedValues(key);
-        Integer distinct = listed != null ? listed : indexes.distinctCount(key);
-        groups *= distinct == null ? file.maxRows() : distinct + 1;
+        groups *=
+            Math.min(groupsOf(listedValues(key), file), groupsOf(indexes.distinctCount(key), file));
       }
     }
     return (long) Math.min(groups, file.maxRows());
+  }
+
+  /** Null makes one more group. */
+  private static long groupsOf(@Nullable Integer values, PlannedFile file) {
+    return values == null ? file.maxRows() : values + 1;
   }
 
   /** How many values the filter leaves to a column, if it lists them. */

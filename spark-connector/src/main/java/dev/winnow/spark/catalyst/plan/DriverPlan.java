@@ -100,12 +100,15 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     List<DriverStep> steps =
         phases.all().stream().<DriverStep>map(DriverStep.Aggregating::new).toList();
     WinnowScanExec partial = phases.pushedDown();
-    Estimates groups = partial == null ? null : partial.source().scan().plan().estimates();
-    if (partial != null && groups != null && (groups.hasSmallResult() || groups.isTiny())) {
+    if (partial != null && hasFewGroups(partial.source().scan().plan().estimates())) {
       return new DriverPlan(partial, steps.subList(1, steps.size()));
     }
     DriverPlan below = of(aggregate.child(), Ordering.ALL_ROWS);
     return below == null ? null : below.then(steps);
+  }
+
+  private static boolean hasFewGroups(Estimates estimates) {
+    return estimates.isTiny() || estimates.hasSmallResult();
   }
 
   private static @Nullable DriverStep step(LogicalPlan node) {
