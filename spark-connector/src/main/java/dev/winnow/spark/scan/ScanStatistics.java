@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * What Spark's optimiser knows of a scan: the size and the values of what is left after pruning.
  */
 final class ScanStatistics implements Statistics {
-  /** A filter's selectivity is a guess, and too small a size would have a huge table broadcast. */
-  private static final int MAX_UNDERESTIMATE = 32;
-
   private final long rows;
   private final long bytes;
   private final Map<NamedReference, ColumnStatistics> columns = new HashMap<>();
@@ -35,8 +32,7 @@ final class ScanStatistics implements Statistics {
   ScanStatistics(WinnowScan scan) {
     Estimates estimates = scan.plan().estimates();
     this.rows = estimates.rows();
-    double caution = (double) estimates.maxRows() / MAX_UNDERESTIMATE / Math.max(1, rows);
-    this.bytes = (long) (estimates.bytes() * Math.max(1, caution));
+    this.bytes = estimates.bytes();
     StructField[] fields = scan.readSchema().fields();
     for (int i = 0; i < fields.length; i++) {
       DataType type = fields[i].dataType();
