@@ -15,7 +15,7 @@ import java.util.List;
 /**
  * A batch as bytes, for a shuffle or a spill; it never outlives a write. Each vector is a tag, its
  * size, its null flags if any, and its values. Integers are offsets from their minimum, without the
- * low bits that are zero in all (a FLOAT has 29), in as few whole bytes as the greatest needs.
+ * low bits that all share (29 in FLOATs of one sign), in as few whole bytes as the greatest needs.
  *
  * @param length a multiple of eight, with at least eight bytes of padding
  */
