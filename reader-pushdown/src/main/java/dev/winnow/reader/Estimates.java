@@ -10,6 +10,8 @@ import dev.winnow.format.value.Value;
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.Query;
+import dev.winnow.reader.query.ScanCounters;
+import dev.winnow.reader.query.Step;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -34,6 +36,8 @@ public final class Estimates {
   private static final long TINY_ROWS = 32_768;
   private static final long TINY_BYTES = 32 << 20;
   private static final int FEW_LISTED_VALUES = 256;
+  private static final int SEARCH_RATIO = 8;
+  private static final int ROWS_A_MATCH = 128;
   private static final int SAMPLE_FILES = 8;
   private static final int TYPICAL_TEXT_BYTES = 24;
   private static final int TYPICAL_COMPRESSION = 3;
@@ -41,8 +45,10 @@ public final class Estimates {
   private final TableVersion table;
   private final Query query;
   private final List<PlannedFile> files;
+  private final ScanCounters counters;
 
-  Estimates(TableVersion table, Query query, List<PlannedFile> files) {
+  Estimates(TableVersion table, Query query, List<PlannedFile> files, ScanCounters counters) {
+    this.counters = counters;
     this.table = table;
     this.query = query;
     this.files = files;
@@ -108,12 +114,21 @@ public final class Estimates {
         && pages * pageBytes() <= CHEAP_LOCAL_PAGES * (16 << 10);
   }
 
-  /**
-   * Whether the scan is cheap, and few rows are expected to pass its filter. No guess is below a
-   * tenth of the candidates, which bounds the harm of a wrong one.
-   */
+  /** Whether the scan is cheap, and few rows are expected to pass its filter. */
   public boolean isTiny() {
-    return isSmall(rows()) && isCheap();
+    return (isSmall(rows()) || isSearch()) && isCheap();
+  }
+
+  /** What skip indexes found in few granules is likely to be rare within those too. */
+  private boolean isSearch() {
+    long ruledOut =
+        counters.skipped().entrySet().stream()
+            .filter(step -> step.getKey().mechanism() == Step.Mechanism.INDEX)
+            .mapToLong(step -> step.getValue().rows())
+            .sum();
+    return ruledOut >= SEARCH_RATIO * candidateRows()
+        && isSmall(
+            files.stream().mapToLong(PlannedFile::minRows).sum() + candidateRows() / ROWS_A_MATCH);
   }
 
   /** Whether a split of the scan is sure to return little, however much it reads. */

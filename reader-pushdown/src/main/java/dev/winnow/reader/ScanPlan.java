@@ -62,7 +62,7 @@ public final class ScanPlan {
     if (reads != null) {
       reads.plans().forEach(run -> all.addAll(run.files));
     }
-    estimates = new Estimates(table, query, all);
+    estimates = new Estimates(table, query, all, counters);
   }
 
   /** A plan that uses no sorted index. */

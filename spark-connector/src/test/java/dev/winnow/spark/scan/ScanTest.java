@@ -75,6 +75,25 @@ class ScanTest {
   }
 
   @Test
+  void aSearchStartsNoJobUnlessItsGranulesProveFull() {
+    String table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s (note STRING, INDEX n note TYPE ngram) USING winnow TBLPROPERTIES (bitmap_columns = '')",
+        table);
+    sql(
+        "INSERT INTO %s SELECT CASE WHEN id < 340000 THEN 'a burst' WHEN id %% 20000 = 0 THEN 'a needle' ELSE 'plain' END FROM range(3600000)",
+        table);
+    String query = "SELECT size(collect_list(note)) FROM %s WHERE note LIKE '%%%s%%'";
+
+    assertThat(jobsOf(() -> assertThat(SharedSpark.scalar(query, table, "needle")).isEqualTo(163)))
+        .isZero();
+    assertThat(explain(query, table, "burst")).contains("WinnowDriver");
+    assertThat(
+            jobsOf(() -> assertThat(SharedSpark.scalar(query, table, "burst")).isEqualTo(340_000)))
+        .isPositive();
+  }
+
+  @Test
   void fewRowsFromManyPagesComeFromOnePlainJob() {
     String query = "SELECT *, id + 1 FROM {t} WHERE country = 'c1' ORDER BY id";
 

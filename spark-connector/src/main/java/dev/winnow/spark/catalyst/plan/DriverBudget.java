@@ -4,6 +4,7 @@ import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.ListVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
+import dev.winnow.reader.query.Batch;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -18,7 +19,11 @@ final class DriverBudget {
   /** A scanned value becomes an object: at least this large, and a string three times so. */
   private static final long OBJECT_BYTES = 16;
 
+  /** Of a scan whose rows were guessed wrong. Tasks handle more than these sooner. */
+  private static final int MAX_SCANNED_ROWS = 330_000;
+
   private long bytes;
+  private long scannedRows;
 
   /** Says that the rows belong in a task, which streams them. */
   static final class ExceededException extends RuntimeException {
@@ -31,7 +36,15 @@ final class DriverBudget {
     return row.copy();
   }
 
-  void spend(List<Vector> vectors) {
+  void spend(Batch scanned) {
+    scannedRows += scanned.size();
+    if (scannedRows > MAX_SCANNED_ROWS) {
+      throw new ExceededException();
+    }
+    spend(scanned.vectors());
+  }
+
+  private void spend(List<Vector> vectors) {
     for (Vector vector : vectors) {
       Vector flat = vector.flatten();
       spend(OBJECT_BYTES * (flat instanceof BytesVector ? 3 : 1) * flat.size());

@@ -43,7 +43,7 @@ record SplitReader(
     try (Batches batches = open(split, 0)) {
       while (batches.hasNext()) {
         Batch batch = batches.next();
-        budget.spend(batch.vectors());
+        budget.spend(batch);
         for (int row = 0; row < batch.size(); row++) {
           rows.add(SparkValues.row(batch.vectors(), row, types));
         }
