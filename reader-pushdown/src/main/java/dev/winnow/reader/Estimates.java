@@ -36,8 +36,13 @@ public final class Estimates {
   private static final long TINY_ROWS = 32_768;
   private static final long TINY_BYTES = 32 << 20;
   private static final int FEW_LISTED_VALUES = 256;
+
+  /** In a search, skip indexes rule out this many rows for each that they leave. */
   private static final int SEARCH_RATIO = 8;
+
+  /** Allows for several matches in each granule that a search leaves. */
   private static final int ROWS_A_MATCH = 128;
+
   private static final int SAMPLE_FILES = 8;
   private static final int TYPICAL_TEXT_BYTES = 24;
   private static final int TYPICAL_COMPRESSION = 3;

@@ -10,8 +10,8 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
- * Limits the rows that one operator holds on the driver. Their number is bounded while planning,
- * but not their size: values may compress a thousandfold, and an expression may make large ones.
+ * Limits the rows that one operator holds on the driver. Planning only guesses their number and
+ * size: values may compress a thousandfold, and an expression may make large ones.
  */
 final class DriverBudget {
   static final long MAX_BYTES = 64 << 20;
