@@ -96,7 +96,7 @@ class BucketsTest {
       strings = {
         "SELECT /*+ MERGE(x) */ x.id, y.s FROM {a} x JOIN {b} y ON x.j = y.j AND x.k = y.k",
         "SELECT /*+ MERGE(x) */ x.id, y.n FROM {pair} x JOIN {pair} y ON x.s = y.s AND x.j = y.j",
-        "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j) FROM {a} WHERE id % 5 = 0",
+        "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j) FROM {a} WHERE id <> 5",
         "SELECT id, lag(s) OVER (PARTITION BY n.k ORDER BY id DESC) FROM {nested}"
       })
   void theClusteringOrderSparesTheSort(String query) {
