@@ -13,7 +13,9 @@ import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.ScanCounters;
 import dev.winnow.reader.query.Step;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -51,6 +53,7 @@ public final class Estimates {
   private final Query query;
   private final List<PlannedFile> files;
   private final ScanCounters counters;
+  private final Map<Term.Column, ColumnStatistics> statistics = new ConcurrentHashMap<>();
 
   Estimates(TableVersion table, Query query, List<PlannedFile> files, ScanCounters counters) {
     this.counters = counters;
@@ -96,7 +99,20 @@ public final class Estimates {
         : Math.min(query.limit(), files.stream().mapToLong(PlannedFile::maxRows).sum());
   }
 
+  /** At least so many rows pass the filter. */
+  public long minRows() {
+    return files.stream().mapToLong(PlannedFile::minRows).sum();
+  }
+
+  long fileRows() {
+    return files.stream().mapToLong(PlannedFile::rowCount).sum();
+  }
+
   public ColumnStatistics statistics(Term.Column column) {
+    return statistics.computeIfAbsent(column, this::collect);
+  }
+
+  private ColumnStatistics collect(Term.Column column) {
     // Buckets share no value of a distribution key that is one column.
     boolean isKey = table.layout().distributionKey().equals(List.of(column));
     int disjointParts = isKey ? Math.min(files.size(), table.layout().bucketCount()) : 1;
@@ -106,7 +122,7 @@ public final class Estimates {
   /** Whether one thread finishes the scan sooner than a job would. */
   public boolean isCheap() {
     double pages = pages();
-    long certain = files.stream().mapToLong(PlannedFile::minRows).sum();
+    long certain = minRows();
     long possible = files.stream().mapToLong(PlannedFile::maxRows).sum();
     if (query.hasLimit() && certain >= query.limit()) {
       pages = Math.min(pages, pagesUntilLimit((double) certain / possible));
@@ -132,8 +148,7 @@ public final class Estimates {
             .mapToLong(step -> step.getValue().rows())
             .sum();
     return ruledOut >= SEARCH_RATIO * candidateRows()
-        && isSmall(
-            files.stream().mapToLong(PlannedFile::minRows).sum() + candidateRows() / ROWS_A_MATCH);
+        && isSmall(minRows() + candidateRows() / ROWS_A_MATCH);
   }
 
   /** Whether a split of the scan is sure to return little, however much it reads. */
@@ -182,7 +197,7 @@ public final class Estimates {
   }
 
   /** How many values the filter leaves to a column, if it lists them. */
-  private @Nullable Integer listedValues(Term.Column column) {
+  @Nullable Integer listedValues(Term.Column column) {
     for (Filter part : query.filter().conjuncts()) {
       if (part instanceof Filter.In in && in.term().equals(column)) {
         List<Value> values = in.values().points(FEW_LISTED_VALUES);
@@ -194,8 +209,7 @@ public final class Estimates {
 
   private double pagesUntilLimit(double certainShare) {
     double fetches = (double) query.limit() * query.columns().size();
-    double rows = files.stream().mapToLong(PlannedFile::rowCount).sum();
-    double density = files.stream().mapToLong(PlannedFile::minRows).sum() / rows;
+    double density = (double) minRows() / fileRows();
     if (query.order().isEmpty()) {
       return fetches / Math.max(1, density * table.layout().granularity()) / certainShare;
     }

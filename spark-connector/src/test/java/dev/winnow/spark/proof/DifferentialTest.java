@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.winnow.reader.Estimates;
 import dev.winnow.spark.Answer;
+import dev.winnow.spark.catalyst.plan.JoinOrder;
 import dev.winnow.spark.proof.RandomQueries.Query;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -46,6 +47,7 @@ class DifferentialTest {
   @AfterAll
   static void restoreTheDefault() {
     System.clearProperty(Estimates.REMOTE_PAGES_PROPERTY);
+    System.clearProperty(JoinOrder.ROWS_PROPERTY);
   }
 
   @TestFactory
@@ -60,6 +62,7 @@ class DifferentialTest {
 
   private static void run(long seed) {
     Dice dice = new Dice(seed);
+    System.setProperty(JoinOrder.ROWS_PROPERTY, seed % 3 == 0 ? "0" : "65536");
     boolean ansi = !dice.oneIn(3);
     Map<String, String> settings =
         Map.of(

@@ -32,6 +32,7 @@ final class RandomQueries {
       case 0, 1, 2 -> new Query(aggregate(), false);
       case 3, 4 -> new Query(grouped(), false);
       case 5, 6, 7 -> new Query(top(), true);
+      case 12, 13 -> new Query(starJoin(), false);
       case 8, 9, 11 -> new Query(dice.oneIn(3) ? joinThroughOthers() : join(), false);
       case 10 -> new Query(dice.oneIn(2) ? window() : other(), false);
       default -> new Query("SELECT %s FROM {t} WHERE %s".formatted(projection(), filter()), false);
@@ -137,6 +138,18 @@ final class RandomQueries {
             totals,
             from,
             dice.oneIn(3) ? "GROUP BY a.k0" : "");
+  }
+
+  /** Aggregates of one table, which its scan may compute before the join. */
+  private String starJoin() {
+    List<Field> on = List.of(someKeys().get(0));
+    String key = on.get(0).term();
+    String type = dice.of("INNER", "INNER", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI");
+    String groups =
+        type.startsWith("LEFT ") ? "" : dice.of("", "GROUP BY b_id", "GROUP BY b_id % 3");
+    return "SELECT %s FROM (SELECT * FROM %s) %s JOIN (SELECT id AS b_id, k0 AS b_key FROM %s) ON %s %s b_key %s"
+        .formatted(
+            aggregates(), source(), type, smallSide(on), key, dice.of("=", "=", "<=>"), groups);
   }
 
   /** Some dozens of rows at most, since a key with few values multiplies them. */

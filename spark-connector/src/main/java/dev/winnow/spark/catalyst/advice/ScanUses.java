@@ -6,6 +6,7 @@ import dev.winnow.format.filter.Term;
 import dev.winnow.format.layout.Layout;
 import dev.winnow.spark.catalyst.filter.FilterTranslator;
 import dev.winnow.spark.catalyst.filter.Terms;
+import dev.winnow.spark.catalyst.plan.EarlyAggregates;
 import dev.winnow.spark.scan.WinnowScan;
 import dev.winnow.writer.history.ScanUse;
 import java.util.ArrayList;
@@ -120,7 +121,7 @@ public final class ScanUses extends Rule<LogicalPlan> {
       addJoin(join, below);
     }
     for (Source source : below) {
-      if (node instanceof Aggregate aggregate) {
+      if (node instanceof Aggregate aggregate && !EarlyAggregates.made(node)) {
         addGroup(asJava(aggregate.groupingExpressions()), source);
         source.onlyCounts |= onlyCounts(aggregate);
       } else if (node instanceof Window window) {

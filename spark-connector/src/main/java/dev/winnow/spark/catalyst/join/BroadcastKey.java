@@ -31,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  * @param types those of all its keys
  * @param keepsNull whether a row without a value may match too
  */
-record BroadcastKey(List<DataType> types, int position, boolean keepsNull) {
+public record BroadcastKey(List<DataType> types, int position, boolean keepsNull) {
   /** A filter that lets a greater share of a column's values through saves less than it costs. */
-  private static final double MAX_SHARE = 0.5;
+  public static final double MAX_SHARE = 0.5;
 
   /** Listing a key, and sending it to the tasks, costs about as much as joining this many rows. */
   private static final int ROWS_A_KEY = 16;

@@ -57,8 +57,8 @@ public final class JoinStrategy extends SparkStrategy {
   private static SparkPlan placed(SparkPlan node, boolean isJoined) {
     if (node instanceof DriverExec && isJoined) {
       LogicalPlan logical = node.logicalLink().get();
-      ScanPlace.TASKS.assign(logical.collectLeaves().head());
-      return plan(logical);
+      ScanPlace.TASKS.assignAll(logical);
+      return placed(plan(logical), true);
     }
     return Plans.mapChildren(
         DistinctKeys.under(node),
@@ -76,7 +76,7 @@ public final class JoinStrategy extends SparkStrategy {
       return placed(build, false);
     }
     LogicalPlan logical = build.logicalLink().get();
-    ScanPlace.BROADCAST.assign(logical.collectLeaves().head());
+    ScanPlace.BROADCAST.assignAll(logical);
     return plan(logical);
   }
 }

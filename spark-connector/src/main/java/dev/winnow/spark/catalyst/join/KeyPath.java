@@ -37,9 +37,9 @@ import scala.collection.immutable.Seq;
  * @param key a column of the child or a field of one, whose values are stored as the key's are
  * @param isEquated whether the child's column is another one, which a join holds equal to the key
  */
-record KeyPath(int side, Expression key, boolean isEquated) {
+public record KeyPath(int side, Expression key, boolean isEquated) {
   /** The column that an expression reads, if it only widens or normalises it; otherwise null. */
-  static @Nullable Expression column(Expression key) {
+  public static @Nullable Expression column(Expression key) {
     Expression inner = Terms.withoutWidening(key);
     if (inner instanceof KnownFloatingPointNormalized || inner instanceof NormalizeNaNAndZero) {
       return column(inner.children().head());
@@ -52,7 +52,7 @@ record KeyPath(int side, Expression key, boolean isEquated) {
   }
 
   /** None below a limit, a sample or anything else that picks rows by their neighbours. */
-  static List<KeyPath> below(SparkPlan node, Expression key) {
+  public static List<KeyPath> below(SparkPlan node, Expression key) {
     List<KeyPath> paths = new ArrayList<>();
     if (!node.expressions().forall(Expression::deterministic)) {
       return paths;

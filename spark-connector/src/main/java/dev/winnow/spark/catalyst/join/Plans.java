@@ -22,9 +22,9 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.HashJoin;
 
 /** Reads and rebuilds Spark's physical operators. */
-final class Plans {
-  static final int LEFT = 0;
-  static final int RIGHT = 1;
+public final class Plans {
+  public static final int LEFT = 0;
+  public static final int RIGHT = 1;
 
   private Plans() {}
 
@@ -37,7 +37,7 @@ final class Plans {
     return node.withNewChildren(Seqs.of(children));
   }
 
-  static SparkPlan withChild(SparkPlan node, int position, SparkPlan replacement) {
+  public static SparkPlan withChild(SparkPlan node, int position, SparkPlan replacement) {
     return mapChildren(node, (side, child) -> side == position ? replacement : child);
   }
 
@@ -65,12 +65,12 @@ final class Plans {
   }
 
   /** Whether a join returns some of its left rows, each at most once. */
-  static boolean onlyTestsLeft(JoinType type) {
+  public static boolean onlyTestsLeft(JoinType type) {
     return type == LeftSemi$.MODULE$ || type == LeftAnti$.MODULE$ || type instanceof ExistenceJoin;
   }
 
   /** Whether a join returns nothing for the rows of one side that match no row of the other. */
-  static boolean dropsUnmatched(JoinType type, int side) {
+  public static boolean dropsUnmatched(JoinType type, int side) {
     if (type instanceof InnerLike || type == LeftSemi$.MODULE$) {
       return true;
     }

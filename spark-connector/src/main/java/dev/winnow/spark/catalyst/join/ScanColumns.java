@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** The stored atomic columns that a scan returns, nested ones too, as a plan refers to them. */
-final class ScanColumns {
+public final class ScanColumns {
   private final WinnowScanExec scan;
   private final Map<Integer, Expression> byFieldId = new LinkedHashMap<>();
 
-  ScanColumns(WinnowScanExec scan) {
+  public ScanColumns(WinnowScanExec scan) {
     this.scan = scan;
     Query query = scan.source().scan().query();
     Aggregation aggregation = query.aggregation();
@@ -54,7 +54,7 @@ final class ScanColumns {
     return byFieldId.get(column.fieldId());
   }
 
-  Term.@Nullable Column column(Expression expression) {
+  public Term.@Nullable Column column(Expression expression) {
     return byFieldId.entrySet().stream()
         .filter(entry -> entry.getValue().semanticEquals(expression))
         .map(entry -> Term.Column.of(scan.source().scan().version().schema(), entry.getKey()))

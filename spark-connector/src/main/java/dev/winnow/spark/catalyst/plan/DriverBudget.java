@@ -19,11 +19,11 @@ final class DriverBudget {
   /** A scanned value becomes an object: at least this large, and a string three times so. */
   private static final long OBJECT_BYTES = 16;
 
-  /** Of a scan whose rows were guessed wrong. Tasks handle more than these sooner. */
-  private static final int MAX_SCANNED_ROWS = 330_000;
+  /** Of a scan or a join whose rows were guessed wrong. Tasks handle more than these sooner. */
+  private static final int MAX_ROWS = 330_000;
 
   private long bytes;
-  private long scannedRows;
+  private long rows;
 
   /** Says that the rows belong in a task, which streams them. */
   static final class ExceededException extends RuntimeException {
@@ -36,11 +36,15 @@ final class DriverBudget {
     return row.copy();
   }
 
-  void spend(Batch scanned) {
-    scannedRows += scanned.size();
-    if (scannedRows > MAX_SCANNED_ROWS) {
+  void spendRows(long count) {
+    rows += count;
+    if (rows > MAX_ROWS) {
       throw new ExceededException();
     }
+  }
+
+  void spend(Batch scanned) {
+    spendRows(scanned.size());
     spend(scanned.vectors());
   }
 

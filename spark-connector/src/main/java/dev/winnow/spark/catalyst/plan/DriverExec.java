@@ -1,12 +1,14 @@
 package dev.winnow.spark.catalyst.plan;
 
 import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.ValueSet;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.join.RuntimeFilterExec;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -20,7 +22,7 @@ import scala.collection.immutable.Seq;
 import scala.reflect.ClassTag;
 
 /**
- * Runs the operators above a scan of few rows on the driver, which spares a shuffle, code
+ * Runs the operators above a scan or a join of few rows on the driver, which spares a shuffle, code
  * generation and, if the scan is cheap, the whole job.
  */
 public final class DriverExec extends PlanNode {
@@ -28,12 +30,12 @@ public final class DriverExec extends PlanNode {
 
   private final Seq<Attribute> output;
   private final transient DriverSteps steps;
-  private final SparkPlan scan;
+  private final SparkPlan input;
 
-  public DriverExec(Seq<Attribute> output, DriverSteps steps, SparkPlan scan) {
+  public DriverExec(Seq<Attribute> output, DriverSteps steps, SparkPlan input) {
     this.output = output;
     this.steps = steps;
-    this.scan = scan;
+    this.input = input;
   }
 
   @Override
@@ -43,12 +45,12 @@ public final class DriverExec extends PlanNode {
 
   @Override
   protected List<Object> arguments() {
-    return Arrays.asList(output, steps, scan);
+    return Arrays.asList(output, steps, input);
   }
 
   @Override
   public Seq<SparkPlan> children() {
-    return Seqs.of(List.of(scan));
+    return Seqs.of(List.of(input));
   }
 
   @Override
@@ -59,7 +61,7 @@ public final class DriverExec extends PlanNode {
 
   @Override
   public SparkPlan doCanonicalize() {
-    return new DriverExec(canonical(output), steps, scan.canonicalized());
+    return new DriverExec(canonical(output), steps, input.canonicalized());
   }
 
   @Override
@@ -72,9 +74,10 @@ public final class DriverExec extends PlanNode {
     return steps.describe();
   }
 
+  /** A join that outgrows the driver runs in any number of tasks. */
   @Override
   public Partitioning outputPartitioning() {
-    return SinglePartition$.MODULE$;
+    return isJoin() ? super.outputPartitioning() : SinglePartition$.MODULE$;
   }
 
   @Override
@@ -82,26 +85,59 @@ public final class DriverExec extends PlanNode {
     return run(rows -> rows, SparkPlan::executeCollect);
   }
 
-  /** Computes the rows here or, if they prove too large for that, in a task. */
-  private <T> T run(Function<InternalRow[], T> ofRows, Function<SparkPlan, T> ofTask) {
+  /** Computes the rows here or, if they prove too many for that, in tasks. */
+  private <T> T run(Function<InternalRow[], T> ofRows, Function<SparkPlan, T> ofTasks) {
+    InternalRow[] rows;
     try {
-      return ofRows.apply(rows());
-    } catch (DriverBudget.ExceededException e) {
-      WinnowScanExec leaf =
-          scan instanceof RuntimeFilterExec filtered ? filtered.scan() : (WinnowScanExec) scan;
-      return ofTask.apply(steps.inOneTask(session(), leaf.isWorthShuffling()));
+      rows = rows();
+    } catch (RuntimeException e) {
+      // Spark's joins put off expressions until a row needs them, so they may not meet this error.
+      boolean mayBeSpared = isJoin() && e instanceof SparkThrowable;
+      if (!(e instanceof DriverBudget.ExceededException || mayBeSpared)) {
+        throw e;
+      }
+      return ofTasks.apply(
+          isJoin()
+              ? steps.inTasks(session())
+              : steps.inOneTask(session(), scan().isWorthShuffling()));
     }
+    return ofRows.apply(rows);
+  }
+
+  private boolean isJoin() {
+    return input instanceof DriverJoinExec;
+  }
+
+  private WinnowScanExec scan() {
+    return input instanceof RuntimeFilterExec filtered ? filtered.scan() : (WinnowScanExec) input;
   }
 
   private InternalRow[] rows() {
-    List<InternalRow> scanned =
-        scan instanceof RuntimeFilterExec filtered
-            ? filtered.scan().rows(filtered.keys())
-            : ((WinnowScanExec) scan).rows(Filter.TRUE);
+    List<InternalRow> rows =
+        isJoin()
+            ? joinedRows(JoinKeys.none())
+            : steps.apply(
+                scan()
+                    .rows(
+                        input instanceof RuntimeFilterExec filtered
+                            ? filtered.keys()
+                            : Filter.TRUE));
     UnsafeProjection copier = Interpreted.copier(SparkValues.fieldTypes(schema()));
-    return steps.apply(scanned).stream()
-        .map(row -> row instanceof UnsafeRow ? row : copier.apply(row).copy())
+    DriverBudget budget = new DriverBudget();
+    return rows.stream()
+        .map(row -> row instanceof UnsafeRow ? row : budget.copy(copier.apply(row)))
         .toArray(InternalRow[]::new);
+  }
+
+  /** The rows of a join or of one of its sides, which may lack those with other keys. */
+  List<InternalRow> joinedRows(JoinKeys<ValueSet> wanted) {
+    JoinKeys<ValueSet> passed = passedDown(wanted);
+    return steps.apply(
+        input instanceof DriverJoinExec join ? join.rows(passed) : scan().joinedRows(passed));
+  }
+
+  <T> JoinKeys<T> passedDown(JoinKeys<T> wanted) {
+    return steps.passedDown(wanted);
   }
 
   @Override

@@ -3,7 +3,10 @@ package dev.winnow.spark.catalyst.plan;
 import dev.winnow.reader.Estimates;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.sorted.Ordering;
+import dev.winnow.spark.catalyst.Relations;
+import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.filter.BuiltIns;
+import dev.winnow.spark.catalyst.join.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -11,6 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Offset;
@@ -20,8 +24,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
-/** A scan of few rows, and the operators above it that the driver can run. */
-record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
+/** A scan or a join of few rows, and the operators above it that the driver can run. */
+record DriverPlan(SparkPlan input, List<DriverStep> steps) {
   private static final long MAX_CANDIDATES = 500_000;
 
   /** A broadcast ends up on the driver in any case, so for one a guess at the rows is enough. */
@@ -29,36 +33,38 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
 
   /** The whole of a logical plan, or null if any part of it needs Spark's tasks. */
   static @Nullable SparkPlan plan(LogicalPlan logical) {
-    DriverPlan plan = isChainOverScan(logical) ? of(logical, Ordering.ALL_ROWS) : null;
-    return plan == null
-        ? null
-        : new DriverExec(
-            logical.output(),
-            new DriverSteps(plan.steps, logical),
-            new WinnowScanExec(plan.scan.output(), plan.scan.source().forDriver()));
+    Seq<LogicalPlan> leaves = logical.collectLeaves();
+    boolean isOverScans =
+        leaves.size() <= JoinOrder.MAX_TABLES
+            && leaves.forall(
+                leaf -> Relations.scanOf(leaf) != null && ScanPlace.of(leaf) != ScanPlace.TASKS);
+    return isOverScans ? plan(logical, false) : null;
   }
 
-  private static boolean isChainOverScan(LogicalPlan logical) {
-    LogicalPlan node = logical;
-    while (node.children().size() == 1) {
-      node = node.children().head();
+  /** Plans a side of a join whatever its size, which is judged once the join's keys are known. */
+  private static @Nullable SparkPlan plan(LogicalPlan logical, boolean isSide) {
+    DriverPlan plan = of(logical, Ordering.ALL_ROWS, isSide);
+    if (plan == null) {
+      return null;
     }
-    return ScanStrategy.scanOf(node) != null && ScanPlace.of(node) != ScanPlace.TASKS;
+    SparkPlan input =
+        plan.input instanceof WinnowScanExec scan
+            ? new WinnowScanExec(scan.output(), scan.source().forDriver())
+            : plan.input;
+    return new DriverExec(logical.output(), new DriverSteps(plan.steps, logical), input);
   }
 
   /** Only so many of the first rows are needed. */
-  private static @Nullable DriverPlan of(LogicalPlan logical, long rows) {
+  private static @Nullable DriverPlan of(LogicalPlan logical, long rows, boolean isSide) {
     WinnowScanExec scan = ScanStrategy.scanOf(logical);
     if (scan != null) {
-      ScanPlan plan = scan.source().scan().plan();
-      boolean isFew = plan.estimates().isTiny() || isWorthGathering(plan);
-      boolean isBroadcast =
-          ScanPlace.of(logical) == ScanPlace.BROADCAST
-              && plan.estimates().isCheap()
-              && plan.estimates().rows() <= MAX_BROADCAST_ROWS;
-      return isFew || isBroadcast ? new DriverPlan(scan, List.of()) : null;
+      return isSide || hasFewRows(scan, ScanPlace.of(logical))
+          ? new DriverPlan(scan, List.of())
+          : null;
     } else if (logical instanceof Aggregate aggregate) {
-      return aggregated(aggregate);
+      return aggregated(aggregate, isSide);
+    } else if (logical instanceof Join join) {
+      return joined(join, isSide);
     }
     WinnowScanExec ordered = logical instanceof Sort sort ? IndexOrder.scan(sort, rows) : null;
     if (ordered != null && ordered.source().scan().plan().estimates().hasSmallResult()) {
@@ -69,8 +75,30 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
         step instanceof DriverStep.Taking
             ? count(logical)
             : logical instanceof Project ? rows : Ordering.ALL_ROWS;
-    DriverPlan below = step == null ? null : of(logical.children().head(), needed);
+    DriverPlan below = step == null ? null : of(logical.children().head(), needed, isSide);
     return step == null || below == null ? null : below.then(List.of(step));
+  }
+
+  private static boolean hasFewRows(WinnowScanExec scan, ScanPlace place) {
+    ScanPlan plan = scan.source().scan().plan();
+    boolean isBroadcast =
+        place == ScanPlace.BROADCAST
+            && plan.estimates().isCheap()
+            && plan.estimates().rows() <= MAX_BROADCAST_ROWS;
+    return isBroadcast || plan.estimates().isTiny() || isWorthGathering(plan);
+  }
+
+  private static @Nullable DriverPlan joined(Join join, boolean isSide) {
+    EquiJoin keys = EquiJoin.of(join);
+    SparkPlan left = keys == null ? null : plan(join.left(), true);
+    SparkPlan right = left == null ? null : plan(join.right(), true);
+    if (keys == null || left == null || right == null) {
+      return null;
+    }
+    DriverJoinExec both =
+        new DriverJoinExec(join.output(), keys, Plans.LEFT, Seqs.of(List.of(left, right)));
+    SparkPlan ordered = isSide ? both : JoinOrder.of(both);
+    return ordered == null ? null : new DriverPlan(ordered, List.of());
   }
 
   /** The projections between a sort and its scan, over a scan that needs no sort. */
@@ -92,7 +120,7 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
             : plan.estimates().maxRows() * plan.files().size() <= MAX_CANDIDATES);
   }
 
-  private static @Nullable DriverPlan aggregated(Aggregate aggregate) {
+  private static @Nullable DriverPlan aggregated(Aggregate aggregate, boolean isSide) {
     AggregatePhases phases = AggregatePhases.of(aggregate);
     if (phases == null || !phases.isPure()) {
       return null;
@@ -100,10 +128,10 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     List<DriverStep> steps =
         phases.all().stream().<DriverStep>map(DriverStep.Aggregating::new).toList();
     WinnowScanExec partial = phases.pushedDown();
-    if (partial != null && hasFewGroups(partial.source().scan().plan().estimates())) {
+    if (partial != null && (isSide || hasFewGroups(partial.source().scan().plan().estimates()))) {
       return new DriverPlan(partial, steps.subList(1, steps.size()));
     }
-    DriverPlan below = of(aggregate.child(), Ordering.ALL_ROWS);
+    DriverPlan below = of(aggregate.child(), Ordering.ALL_ROWS, isSide);
     return below == null ? null : below.then(steps);
   }
 
@@ -112,6 +140,9 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
   }
 
   private static @Nullable DriverStep step(LogicalPlan node) {
+    if (node.children().size() != 1) {
+      return null;
+    }
     Seq<Attribute> input = node.children().head().output();
     DriverStep step = null;
     if (node instanceof Project) {
@@ -148,6 +179,6 @@ record DriverPlan(WinnowScanExec scan, List<DriverStep> steps) {
     if (!(next instanceof DriverStep.Taking && at > 0 && next.equals(all.get(at - 1)))) {
       all.addAll(at, more);
     }
-    return new DriverPlan(scan, all);
+    return new DriverPlan(input, all);
   }
 }

@@ -2,7 +2,9 @@ package dev.winnow.spark.catalyst.plan;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.join.KeyPath;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -17,10 +19,12 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SortOrder$;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.aggregate.SortBasedAggregationIterator;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.internal.SQLConf;
+import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -30,6 +34,11 @@ sealed interface DriverStep {
   List<InternalRow> apply(List<InternalRow> rows);
 
   String describe();
+
+  /** The input's column whose rows may be dropped by the keys for an output column, or null. */
+  default @Nullable Expression source(Expression column) {
+    return null;
+  }
 
   private static String describe(String label, Seq<? extends Expression> expressions) {
     return label + ": " + PlanNode.listed(expressions, SQLConf.get().maxToStringFields());
@@ -44,6 +53,12 @@ sealed interface DriverStep {
 
   /** SELECT. */
   record Projecting(Seq<Expression> columns, Seq<Attribute> input) implements DriverStep {
+    @Override
+    public @Nullable Expression source(Expression column) {
+      return KeyPath.column(
+          Aliases.inline(column, columns.map(NamedExpression.class::cast).toList()));
+    }
+
     @Override
     public List<InternalRow> apply(List<InternalRow> rows) {
       UnsafeProjection projection = UnsafeProjection.create(columns, input);
@@ -60,6 +75,11 @@ sealed interface DriverStep {
 
   /** WHERE or HAVING. */
   record Filtering(Expression condition, Seq<Attribute> input) implements DriverStep {
+    @Override
+    public Expression source(Expression column) {
+      return column;
+    }
+
     @Override
     public List<InternalRow> apply(List<InternalRow> rows) {
       BasePredicate predicate = Predicate$.MODULE$.create(condition, input);
@@ -115,6 +135,14 @@ sealed interface DriverStep {
   /** One phase of an aggregation, as Spark planned it. */
   record Aggregating(BaseAggregateExec phase) implements DriverStep {
     @Override
+    public @Nullable Expression source(Expression column) {
+      return KeyPath.below((SparkPlan) phase, column).stream()
+          .map(KeyPath::key)
+          .findFirst()
+          .orElse(null);
+    }
+
+    @Override
     public List<InternalRow> apply(List<InternalRow> rows) {
       if (rows.isEmpty() && phase.groupingExpressions().nonEmpty()) {
         return rows;
@@ -141,8 +169,9 @@ sealed interface DriverStep {
         return List.of(groups.outputForEmptyGroupingKeyWithoutInput());
       }
       List<InternalRow> results = new ArrayList<>();
+      DriverBudget budget = new DriverBudget();
       while (groups.hasNext()) {
-        results.add(groups.next().copy());
+        results.add(budget.copy(groups.next()));
       }
       return results;
     }

@@ -2,12 +2,16 @@ package dev.winnow.spark.catalyst.plan;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.DoNotCleanup$;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** The operators of a {@link DriverExec}, from the scan upwards. */
 public final class DriverSteps {
@@ -34,6 +38,33 @@ public final class DriverSteps {
         });
   }
 
+  /** The keys for the steps' output that may also prune their input. */
+  <T> JoinKeys<T> passedDown(JoinKeys<T> wanted) {
+    JoinKeys<T> passed = wanted;
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      passed = passed.below(steps.get(i)::source);
+    }
+    return passed;
+  }
+
+  /** The plan that Spark would have made for the same rows, adaptive if the session is. */
+  SparkPlan inTasks(SparkSession session) {
+    LogicalPlan plan = origin.clone();
+    ScanPlace.TASKS.assignAll(plan);
+    return new QueryExecution(
+        session,
+        plan,
+        new QueryPlanningTracker(Option.empty()),
+        CommandExecutionMode.SKIP(),
+        DoNotCleanup$.MODULE$,
+        false) {
+      @Override
+      public LogicalPlan optimizedPlan() {
+        return plan;
+      }
+    }.executedPlan();
+  }
+
   /**
    * Spark's own operators for the same rows, from a single task.
    *
@@ -48,7 +79,7 @@ public final class DriverSteps {
       return node.mapChildren(child -> coalesced(child, isShuffled));
     }
     LogicalPlan scan = node.clone();
-    ScanPlace.TASKS.assign(scan);
+    ScanPlace.TASKS.assignAll(scan);
     return new Repartition(1, isShuffled, scan);
   }
 

@@ -21,7 +21,12 @@ import org.jspecify.annotations.Nullable;
 record ScanInput(WinnowScan scan, List<Project> projects) {
   /** Null for any other input. */
   static @Nullable ScanInput of(LogicalPlan operator) {
-    LogicalPlan input = operator.children().head();
+    return from(operator.children().head());
+  }
+
+  /** The input whose highest node is the given one, or null. */
+  static @Nullable ScanInput from(LogicalPlan top) {
+    LogicalPlan input = top;
     List<Project> projects = new ArrayList<>();
     while (input instanceof Project project && project.expressions().forall(BuiltIns::isPure)) {
       projects.add(project);

@@ -1,5 +1,7 @@
 package dev.winnow.spark.catalyst.plan;
 
+import static scala.jdk.javaapi.CollectionConverters.asJava;
+
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 
@@ -15,7 +17,7 @@ public enum ScanPlace {
     return scan.getTagValue(TAG).getOrElse(() -> ANYWHERE);
   }
 
-  public void assign(LogicalPlan scan) {
-    scan.setTagValue(TAG, this);
+  public void assignAll(LogicalPlan plan) {
+    asJava(plan.collectLeaves()).forEach(scan -> scan.setTagValue(TAG, this));
   }
 }

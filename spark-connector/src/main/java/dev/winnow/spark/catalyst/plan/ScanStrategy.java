@@ -51,7 +51,8 @@ public final class ScanStrategy extends SparkStrategy {
             List.of(
                 RefusalStrategy.INSTANCE, SinkStrategy.INSTANCE, JoinStrategy.INSTANCE, INSTANCE));
         List<Rule<LogicalPlan>> rules = new ArrayList<>(asJava(methods.extraOptimizations()));
-        rules.addAll(List.of(DimensionFilters.INSTANCE, ScanUses.INSTANCE));
+        rules.addAll(
+            List.of(DimensionFilters.INSTANCE, ScanUses.INSTANCE, EarlyAggregates.INSTANCE));
         methods.extraOptimizations_$eq(Seqs.of(rules));
         methods.extraStrategies_$eq(Seqs.of(strategies));
       }

@@ -1,12 +1,14 @@
 package dev.winnow.spark.catalyst.plan;
 
 import dev.winnow.format.filter.Filter;
+import dev.winnow.format.filter.ValueSet;
 import dev.winnow.reader.ScanPlan;
 import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.Step;
 import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.join.BroadcastKey;
 import dev.winnow.spark.catalyst.join.Buckets;
 import dev.winnow.spark.scan.ScanRun;
 import dev.winnow.spark.scan.ScanText;
@@ -135,15 +137,36 @@ public final class WinnowScanExec extends PlanNode {
 
   /** All rows, read on the driver if that is cheap and otherwise by one job. */
   List<InternalRow> rows(Filter keys) {
-    ScanPlan plan = plan(keys);
+    // One task could not do the work of a large aggregate or top-N in the driver's place.
+    return rows(plan(keys), isReduced() ? Double.POSITIVE_INFINITY : DriverBudget.MAX_BYTES);
+  }
+
+  private List<InternalRow> rows(ScanPlan plan, double maxBytes) {
     if (!plan.estimates().isCheap()) {
-      // One task could not do the work of a large aggregate or top-N in the driver's place.
-      double maxBytes = isReduced() ? Double.POSITIVE_INFINITY : DriverBudget.MAX_BYTES;
       return start(plan).gather(maxBytes, plan.estimates().maxRows());
     }
     List<InternalRow> rows = reader(plan).rows(plan.wholeSplit());
     scanMetrics().post(sparkContext());
     return rows;
+  }
+
+  /** The rows for a join on the driver. Keys that keep most of the values are not worth testing. */
+  List<InternalRow> joinedRows(JoinKeys<ValueSet> wanted) {
+    List<Filter> filters = new ArrayList<>();
+    wanted
+        .of(this, ValueSet::intersect)
+        .forEach(
+            (column, keys) -> {
+              Long distinct = source.scan().plan().estimates().statistics(column).distinctCount();
+              if (distinct == null
+                  || keys.points((int) (distinct * BroadcastKey.MAX_SHARE)) != null) {
+                filters.add(Filter.in(column, keys));
+              }
+            });
+    ScanPlan plan = plan(Filter.and(filters));
+    // Indexes may already show that the guess was far too low.
+    new DriverBudget().spendRows(isReduced() ? 0 : plan.estimates().minRows());
+    return rows(plan, DriverBudget.MAX_BYTES);
   }
 
   /** Whether the driver's rows are few, but take too much reading for one task. */

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
+import dev.winnow.spark.catalyst.plan.JoinOrder;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,8 +27,15 @@ class RuntimeFiltersTest {
           + " id %% 200 AS g FROM range(%d)";
   private static String fact;
 
+  @AfterAll
+  static void restoreTheDefault() {
+    System.clearProperty(JoinOrder.ROWS_PROPERTY);
+  }
+
+  /** Joins this small would otherwise run on the driver. */
   @BeforeAll
   static void load() {
+    System.setProperty(JoinOrder.ROWS_PROPERTY, "0");
     TABLES.add(
         "fact",
         "'distribution_key' = 'k', 'bucket_count' = '4', 'clustering_key' = 'k',"

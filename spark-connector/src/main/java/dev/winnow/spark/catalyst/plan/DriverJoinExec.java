@@ -1,0 +1,138 @@
+package dev.winnow.spark.catalyst.plan;
+
+import dev.winnow.format.filter.ValueSet;
+import dev.winnow.spark.catalyst.Seqs;
+import dev.winnow.spark.catalyst.filter.ValueTest;
+import dev.winnow.spark.catalyst.join.KeyPath;
+import dev.winnow.spark.catalyst.join.Plans;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/**
+ * Joins two sides of few rows on the driver. One is read first, and its keys prune the scans of the
+ * other. Only the {@link DriverExec} above it runs it.
+ */
+public final class DriverJoinExec extends PlanNode {
+  private static final long serialVersionUID = 1L;
+
+  private final Seq<Attribute> output;
+  private final transient EquiJoin join;
+  private final Integer first;
+  private final Seq<SparkPlan> sides;
+
+  /** Public because Spark copies operators by reflection. */
+  public DriverJoinExec(Seq<Attribute> output, EquiJoin join, Integer first, Seq<SparkPlan> sides) {
+    this.output = output;
+    this.join = join;
+    this.first = first;
+    this.sides = sides;
+  }
+
+  DriverJoinExec startingWith(int side) {
+    return new DriverJoinExec(output, join, side, sides);
+  }
+
+  /** The keys from above that may prune one side. Where it is filled with nulls, none may. */
+  <T> JoinKeys<T> passedTo(int side, JoinKeys<T> wanted) {
+    boolean passes =
+        Plans.dropsUnmatched(join.type(), 1 - side)
+            && (side == Plans.LEFT || !Plans.onlyTestsLeft(join.type()));
+    return wanted.below(
+        column ->
+            passes && column.references().subsetOf(sides.apply(side).outputSet()) ? column : null);
+  }
+
+  /** All keys that prune the side that is read second, given those of each key of the first. */
+  <T> JoinKeys<T> passedToSecond(JoinKeys<T> wanted, Function<Expression, T> ofFirst) {
+    int second = 1 - first;
+    JoinKeys<T> passed = passedTo(second, wanted);
+    for (int i = 0; i < join.leftKeys().size() && Plans.dropsUnmatched(join.type(), second); i++) {
+      Expression column = KeyPath.column(join.keys(second).apply(i));
+      if (column != null) {
+        passed = passed.and(column, ofFirst.apply(join.keys(first).apply(i)));
+      }
+    }
+    return passed;
+  }
+
+  List<InternalRow> rows(JoinKeys<ValueSet> wanted) {
+    EquiJoin.Side one = read(first, passedTo(first, wanted));
+    EquiJoin.Side other = read(1 - first, passedToSecond(wanted, key -> values(key, one)));
+    return Interpreted.ifFew(
+        one.rows().size() + other.rows().size(),
+        () -> first == Plans.LEFT ? join.apply(one, other) : join.apply(other, one));
+  }
+
+  private EquiJoin.Side read(int side, JoinKeys<ValueSet> wanted) {
+    DriverExec input = (DriverExec) sides.apply(side);
+    return new EquiJoin.Side(input.joinedRows(wanted), input.output());
+  }
+
+  private static ValueSet values(Expression key, EquiJoin.Side side) {
+    Expression bound =
+        BindReferences.bindReference(
+            key,
+            org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(side.columns()),
+            false);
+    Set<Object> values = new HashSet<>();
+    side.rows().forEach(row -> values.add(InternalRow.copyValue(bound.eval(row))));
+    return ValueTest.equalTo(values, key.dataType());
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    throw new IllegalStateException("a join on the driver gives its rows to the operator above");
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return output;
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return sides;
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(scala.collection.immutable.IndexedSeq<SparkPlan> plans) {
+    return new DriverJoinExec(output, join, first, plans);
+  }
+
+  /** The operator above compares the logical plan, which holds this join. */
+  @Override
+  public SparkPlan doCanonicalize() {
+    Seq<Expression> none = Seqs.of(List.of());
+    return new DriverJoinExec(
+        canonical(output),
+        new EquiJoin(join.type(), none, none, Option.empty()),
+        first,
+        sides.map(SparkPlan::canonicalized).toList());
+  }
+
+  @Override
+  public String nodeName() {
+    return "WinnowDriverJoin";
+  }
+
+  @Override
+  protected List<Object> arguments() {
+    return Arrays.asList(output, join, first, sides);
+  }
+
+  @Override
+  protected List<String> details() {
+    return List.of("On: " + join, "Reads First: " + (first == Plans.LEFT ? "left" : "right"));
+  }
+}
