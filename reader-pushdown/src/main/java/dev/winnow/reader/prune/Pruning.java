@@ -39,10 +39,11 @@ public final class Pruning {
                 ? List.of(Mechanism.RUNTIME.step())
                 : LeafRoles.of(leaf, table, serving);
         rolesByLeaf.add(roles);
+        BucketKeys keys = BucketKeys.of(leaf, table.layouts());
         for (Index index : serving) {
           probes
               .computeIfAbsent(stepOf(index, roles), step -> new ArrayList<>())
-              .add(new RowPruner.Probe(index, i));
+              .add(new RowPruner.Probe(index, i, keys));
         }
       }
       for (Map.Entry<Step, List<RowPruner.Probe>> round : probes.entrySet()) {

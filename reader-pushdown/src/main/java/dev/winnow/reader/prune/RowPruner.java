@@ -21,7 +21,7 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
   public record Round(Step step, int conjunct, List<Probe> probes) implements Serializable {}
 
   /** Asks an index about a leaf, which is given by its number within the conjunct. */
-  public record Probe(Index index, int leaf) implements Serializable {}
+  public record Probe(Index index, int leaf, @Nullable BucketKeys keys) implements Serializable {}
 
   /** Whether the manifests left anything for the indexes to decide. */
   public static boolean needsProbes(ScanFile file) {
@@ -73,7 +73,7 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
       if (settles(byConjunct[round.conjunct()], candidates.possible())) {
         continue;
       }
-      probe(round, byLeaf, indexes, candidates);
+      probe(round, byLeaf, file, indexes, candidates);
       RowSelection known = combine(conjuncts.get(round.conjunct()), byLeaf);
       byConjunct[round.conjunct()] = known;
       int before = candidates.count();
@@ -106,14 +106,24 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
   }
 
   private void probe(
-      Round round, List<RowSelection> byLeaf, FileIndexes indexes, RowSelection candidates) {
+      Round round,
+      List<RowSelection> byLeaf,
+      ScanFile file,
+      FileIndexes indexes,
+      RowSelection candidates) {
     Conjunct conjunct = conjuncts.get(round.conjunct());
     for (Probe probe : round.probes()) {
       int number = conjunct.firstLeaf() + probe.leaf();
       RowSelection known = byLeaf.get(number);
       if (!known.isExact()) {
-        Filter.Leaf leaf = conjunct.leaves().get(probe.leaf());
-        byLeaf.set(number, known.refine(indexes.select(probe.index(), leaf, candidates)));
+        BucketKeys keys = probe.keys();
+        Filter.Leaf leaf =
+            keys == null ? conjunct.leaves().get(probe.leaf()) : keys.within(file.stored());
+        byLeaf.set(
+            number,
+            leaf == null
+                ? RowSelection.NONE
+                : known.refine(indexes.select(probe.index(), leaf, candidates)));
       }
     }
   }

@@ -70,8 +70,7 @@ public final class WantedBuckets {
 
   private static @Nullable List<@Nullable Value> keys(
       @Nullable ValueSet values, Term.Column column, int limit) {
-    // A decimal key that was widened past 18 digits no longer has the form that was hashed.
-    if (values == null || values.kind() != ValueKind.of(column.type())) {
+    if (values == null || !hasHashedForm(values, column)) {
       return null;
     }
     List<Value> points = values.points(limit);
@@ -83,6 +82,11 @@ public final class WantedBuckets {
       keys.add(null);
     }
     return keys;
+  }
+
+  /** A decimal key that was widened past 18 digits no longer has the form that was hashed. */
+  static boolean hasHashedForm(ValueSet values, Term.Column key) {
+    return values.kind() == ValueKind.of(key.type());
   }
 
   private BitSet all() {

@@ -12,6 +12,7 @@ import dev.winnow.format.layout.Layout;
 import dev.winnow.format.layout.SortColumn;
 import dev.winnow.format.table.TableDefinition;
 import dev.winnow.format.value.Value;
+import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
@@ -96,6 +97,19 @@ class PruningTest {
     assertThat(run.read().files()).isEqualTo(2);
     assertThat(run.read().rows()).isBetween(2L * GRANULE, 4L * GRANULE);
     assertThat(table.plan(query).estimates().isTiny()).isTrue();
+  }
+
+  @Test
+  void eachKeyOfAListIsSoughtOnlyInItsOwnBucket() {
+    List<Value> users = IntStream.range(0, 20).mapToObj(i -> Value.of(77 + 499L * i)).toList();
+    ValueSet wanted =
+        ValueSet.of(ValueKind.LONG, users).union(ValueSet.between(Value.of(300), Value.of(302)));
+
+    Run run = run(new Query(ALL, Filter.in(USER, wanted)));
+
+    assertThat(run.rows()).hasSize(23 * 20);
+    // In each load, about a granule for each key, and one in each bucket for the range.
+    assertThat(run.read().rows()).isLessThan(2L * (20 + 4) * GRANULE * 3 / 2);
   }
 
   @Test
