@@ -1,7 +1,5 @@
 package dev.winnow.spark.catalyst.plan;
 
-import static scala.jdk.javaapi.CollectionConverters.asJava;
-
 import dev.winnow.spark.catalyst.Aliases;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.join.KeyPath;
@@ -19,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SortOrder$;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.aggregate.SortBasedAggregationIterator;
@@ -38,6 +37,12 @@ sealed interface DriverStep {
   /** The input's column whose rows may be dropped by the keys for an output column, or null. */
   default @Nullable Expression source(Expression column) {
     return null;
+  }
+
+  static UnsafeProjection projection(Seq<Expression> columns, Seq<Attribute> input) {
+    UnsafeProjection projection = UnsafeProjection.create(columns, input);
+    projection.initialize(0);
+    return projection;
   }
 
   private static String describe(String label, Seq<? extends Expression> expressions) {
@@ -61,8 +66,7 @@ sealed interface DriverStep {
 
     @Override
     public List<InternalRow> apply(List<InternalRow> rows) {
-      UnsafeProjection projection = UnsafeProjection.create(columns, input);
-      projection.initialize(0);
+      UnsafeProjection projection = projection(columns, input);
       DriverBudget budget = new DriverBudget();
       return rows.stream().<InternalRow>map(row -> budget.copy(projection.apply(row))).toList();
     }
@@ -147,18 +151,13 @@ sealed interface DriverStep {
       if (rows.isEmpty() && phase.groupingExpressions().nonEmpty()) {
         return rows;
       }
-      List<SortOrder> byGroup = new ArrayList<>();
-      for (NamedExpression key : asJava(phase.groupingExpressions())) {
-        byGroup.add(
-            SortOrder$.MODULE$.apply((Expression) key, Ascending$.MODULE$, Seqs.of(List.of())));
-      }
+
       var groups =
           new SortBasedAggregationIterator(
               0,
               phase.groupingExpressions(),
               phase.inputAttributes(),
-              CollectionConverters.asScala(
-                  sorted(rows, Seqs.of(byGroup), phase.inputAttributes()).iterator()),
+              CollectionConverters.asScala(byGroup(rows).iterator()),
               phase.aggregateExpressions(),
               phase.aggregateAttributes(),
               phase.initialInputBufferOffset(),
@@ -174,6 +173,21 @@ sealed interface DriverStep {
         results.add(budget.copy(groups.next()));
       }
       return results;
+    }
+
+    /** Brings each group's rows together: by hash, unless equal keys can differ in their bytes. */
+    private List<InternalRow> byGroup(List<InternalRow> rows) {
+      Seq<Expression> keys = phase.groupingExpressions().map(Expression.class::cast).toList();
+      if (keys.isEmpty() || !keys.forall(key -> UnsafeRowUtils.isBinaryStable(key.dataType()))) {
+        return sorted(
+            rows,
+            keys.map(key -> SortOrder$.MODULE$.apply(key, Ascending$.MODULE$, Seqs.of(List.of())))
+                .toList(),
+            phase.inputAttributes());
+      }
+      return RowsByKey.of(rows, keys, phase.inputAttributes()).values().stream()
+          .flatMap(List::stream)
+          .toList();
     }
 
     @Override

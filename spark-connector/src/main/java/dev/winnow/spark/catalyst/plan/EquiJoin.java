@@ -7,7 +7,6 @@ import dev.winnow.spark.catalyst.filter.BuiltIns;
 import dev.winnow.spark.catalyst.join.Plans;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
@@ -72,8 +71,12 @@ record EquiJoin(
             : type != RightOuter$.MODULE$;
     Side streamed = streamsLeft ? left : right;
     Side built = streamsLeft ? right : left;
-    Map<UnsafeRow, List<InternalRow>> table = byKey(built, streamsLeft ? rightKeys : leftKeys);
-    UnsafeProjection keyOf = projection(streamsLeft ? leftKeys : rightKeys, streamed);
+    Map<UnsafeRow, List<InternalRow>> table =
+        RowsByKey.of(built.rows(), streamsLeft ? rightKeys : leftKeys, built.columns());
+    // A key with a null equals none. Spark has rewritten those of a null-safe join to have none.
+    table.keySet().removeIf(UnsafeRow::anyNull);
+    UnsafeProjection keyOf =
+        DriverStep.projection(streamsLeft ? leftKeys : rightKeys, streamed.columns());
     BasePredicate test = test(left, right);
     BinaryOperator<InternalRow> pair =
         (row, other) -> streamsLeft ? new JoinedRow(row, other) : new JoinedRow(other, row);
@@ -113,26 +116,6 @@ record EquiJoin(
             : Predicate$.MODULE$.create(condition.get(), Seqs.of(columns));
     test.initialize(0);
     return test;
-  }
-
-  /** A key with a null equals none. Spark has rewritten those of a null-safe join to have none. */
-  private static Map<UnsafeRow, List<InternalRow>> byKey(Side side, Seq<Expression> keys) {
-    UnsafeProjection keyOf = projection(keys, side);
-    DriverBudget budget = new DriverBudget();
-    Map<UnsafeRow, List<InternalRow>> table = new HashMap<>();
-    for (InternalRow row : side.rows()) {
-      UnsafeRow key = keyOf.apply(row);
-      if (!key.anyNull()) {
-        table.computeIfAbsent(budget.copy(key), added -> new ArrayList<>(1)).add(row);
-      }
-    }
-    return table;
-  }
-
-  private static UnsafeProjection projection(Seq<Expression> keys, Side side) {
-    UnsafeProjection projection = UnsafeProjection.create(keys, side.columns());
-    projection.initialize(0);
-    return projection;
   }
 
   @Override
