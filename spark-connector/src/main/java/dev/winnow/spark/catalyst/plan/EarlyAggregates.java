@@ -136,7 +136,10 @@ public final class EarlyAggregates extends Rule<LogicalPlan> {
     Map<Expression, Expression> merges = new HashMap<>();
     for (AggregateExpression call : calls(aggregate)) {
       AggregateExpression own = (AggregateExpression) route.inline(call);
-      boolean isOwn = own.aggregateFunction().references().subsetOf(route.table().outputSet());
+      AttributeSet used = own.references();
+      // A column that only names a constant is still null where an outer join fills it.
+      boolean isOwn =
+          used.isEmpty() ? call.references().isEmpty() : used.subsetOf(route.table().outputSet());
       Expression merge = isOwn ? calls.merge(own) : null;
       if (merge != null) {
         merges.put(call, merge);

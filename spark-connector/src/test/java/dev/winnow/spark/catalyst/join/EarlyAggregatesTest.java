@@ -100,6 +100,9 @@ class EarlyAggregatesTest {
         "SELECT sum(n) FILTER (WHERE d.g = 1)" + JOINED,
         "SELECT string(zero), count(*)" + JOINED + "GROUP BY 1",
         "SELECT sum(coalesce(n, 5)) FROM {fact} f RIGHT JOIN {dim} d ON f.k = d.k",
+        "SELECT count(one) FROM {dim} e LEFT JOIN (SELECT f.j, 1 AS one"
+            + JOINED
+            + ") x ON e.id = x.j",
         "SELECT /*+ BROADCAST(d) */ sum(n)" + JOINED,
         "SELECT sum(n) FROM {fact} f JOIN {dim} d ON f.id = d.id"
       })
