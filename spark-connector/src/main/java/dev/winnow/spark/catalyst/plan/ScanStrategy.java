@@ -73,6 +73,9 @@ public final class ScanStrategy extends SparkStrategy {
 
   @Override
   public Seq<SparkPlan> apply(LogicalPlan logical) {
+    if (namesFile(logical)) {
+      ScanPlace.TASKS.assignAll(logical);
+    }
     SparkPlan plan = DriverPlan.plan(logical instanceof ReturnAnswer root ? root.child() : logical);
     if (plan == null && logical instanceof Sort sort) {
       plan = IndexOrder.plan(sort);
@@ -101,17 +104,19 @@ public final class ScanStrategy extends SparkStrategy {
     if (scan == null || logical.children().isEmpty()) {
       return scan;
     }
-    return logical.expressions().exists(ScanStrategy::namesFile)
+    return namesFile(logical)
         ? fileByFile(logical)
         : operator(logical, planLater(logical.children().head()));
   }
 
-  private static boolean namesFile(Expression expression) {
-    return expression.exists(
-        node ->
-            node instanceof InputFileName
-                || node instanceof InputFileBlockStart
-                || node instanceof InputFileBlockLength);
+  private static boolean namesFile(LogicalPlan operator) {
+    return operator.expressions().exists(expression -> expression.exists(ScanStrategy::isOfFile));
+  }
+
+  private static boolean isOfFile(Expression node) {
+    return node instanceof InputFileName
+        || node instanceof InputFileBlockStart
+        || node instanceof InputFileBlockLength;
   }
 
   /** A row's file is known only in the task that reads it, and not for the rows of a top-N. */

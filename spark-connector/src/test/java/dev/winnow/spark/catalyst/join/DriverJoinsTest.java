@@ -115,6 +115,13 @@ class DriverJoinsTest {
   }
 
   @Test
+  void theRowsOfASemiJoinKeepTheirFilesName() {
+    TABLES.check(
+        "SELECT id, input_file_name() <> '' FROM {fact} WHERE k IN (SELECT k FROM {dim} WHERE id = 3)",
+        ran -> assertThat(ran.all(DriverJoinExec.class)).isEmpty());
+  }
+
+  @Test
   void joinsThatDifferOnlyInTheirKeysAreNotTakenForEachOther() {
     String half =
         "SELECT /*+ REPARTITION(2) */ a.id, b.id, a.g, b.g FROM {dim} a JOIN {dim} b ON a.id = b.id + %d AND a.g > 0 AND b.g > 0";
