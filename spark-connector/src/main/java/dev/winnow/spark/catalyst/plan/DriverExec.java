@@ -5,9 +5,11 @@ import dev.winnow.format.filter.ValueSet;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.join.RuntimeFilterExec;
 import dev.winnow.spark.vector.SparkValues;
+import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.spark.SparkException;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -27,6 +29,9 @@ import scala.reflect.ClassTag;
  */
 public final class DriverExec extends PlanNode {
   private static final long serialVersionUID = 1L;
+
+  /** How each SQLSTATE starts that blames a value. */
+  private static final String DATA_ERROR_CLASS = "22";
 
   private final Seq<Attribute> output;
   private final transient DriverSteps steps;
@@ -90,9 +95,9 @@ public final class DriverExec extends PlanNode {
     InternalRow[] rows;
     try {
       rows = rows();
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       // Spark's joins put off expressions until a row needs them, so they may not meet this error.
-      boolean mayBeSpared = isJoin() && e instanceof SparkThrowable;
+      boolean mayBeSpared = isJoin() && isAboutAValue(e);
       if (!(e instanceof DriverBudget.ExceededException || mayBeSpared)) {
         throw e;
       }
@@ -102,6 +107,17 @@ public final class DriverExec extends PlanNode {
               : steps.inOneTask(session(), scan().isWorthShuffling()));
     }
     return ofRows.apply(rows);
+  }
+
+  /** Some of Spark's expressions let Java's own errors through. A cancelled job must stay so. */
+  private static boolean isAboutAValue(Exception error) {
+    if (error instanceof SparkException checked) {
+      return String.valueOf(checked.getSqlState()).startsWith(DATA_ERROR_CLASS);
+    }
+    return error instanceof SparkThrowable
+        || error instanceof ArithmeticException
+        || error instanceof IllegalArgumentException
+        || error instanceof DateTimeException;
   }
 
   private boolean isJoin() {

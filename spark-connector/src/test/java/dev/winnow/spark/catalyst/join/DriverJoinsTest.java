@@ -114,6 +114,20 @@ class DriverJoinsTest {
         .hasMessageContaining("DIVIDE_BY_ZERO");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "100 DIV g",
+        "timestamp_seconds((g - 7) * 100000000000000)",
+        "variant_get(parse_json(IF(g = 7, '1', 'x')), '$', 'int')"
+      })
+  void noKindOfErrorArisesFromARowThatTheJoinDrops(String expression) {
+    TABLES.check(
+        "SELECT q FROM (SELECT k + 1 AS n, %s AS q FROM {dim}) a JOIN {dim} b ON a.n = b.k WHERE b.id = 8"
+            .formatted(expression),
+        ran -> assertThat(ran.all(DriverJoinExec.class)).hasSize(1));
+  }
+
   @Test
   void theRowsOfASemiJoinKeepTheirFilesName() {
     TABLES.check(
