@@ -91,7 +91,7 @@ public final class DriverExec extends PlanNode {
   }
 
   /** Computes the rows here or, if they prove too many for that, in tasks. */
-  private <T> T run(Function<InternalRow[], T> ofRows, Function<SparkPlan, T> ofTasks) {
+  <T> T run(Function<InternalRow[], T> ofRows, Function<SparkPlan, T> ofTasks) {
     InternalRow[] rows;
     try {
       rows = rows();
@@ -171,14 +171,19 @@ public final class DriverExec extends PlanNode {
 
   @Override
   public scala.collection.Iterator<InternalRow> executeToIterator() {
-    return Seqs.of(Arrays.asList(executeCollect())).iterator();
+    return run(DriverExec::iterator, SparkPlan::executeToIterator);
   }
 
   /** What a broadcast calls. */
   @Override
   public Tuple2<Object, scala.collection.Iterator<InternalRow>> executeCollectIterator() {
-    Seq<InternalRow> rows = Seqs.of(Arrays.asList(executeCollect()));
-    return new Tuple2<>((long) rows.size(), rows.iterator());
+    return run(
+        rows -> new Tuple2<>((long) rows.length, iterator(rows)),
+        SparkPlan::executeCollectIterator);
+  }
+
+  private static scala.collection.Iterator<InternalRow> iterator(InternalRow[] rows) {
+    return Seqs.of(Arrays.asList(rows)).iterator();
   }
 
   @Override

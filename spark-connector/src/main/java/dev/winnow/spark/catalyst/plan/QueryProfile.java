@@ -76,9 +76,10 @@ public final class QueryProfile {
 
   /** An outermost limit stops reading early only when rows are collected. */
   private static long run(SparkPlan plan) {
-    return plan instanceof DriverExec || plan instanceof CollectLimitExec
-        ? plan.executeCollect().length
-        : plan.execute().count();
+    if (plan instanceof DriverExec driver) {
+      return driver.run(rows -> (long) rows.length, QueryProfile::run);
+    }
+    return plan instanceof CollectLimitExec ? plan.executeCollect().length : plan.execute().count();
   }
 
   /** Is given the tests that Spark applies right above the node. */

@@ -136,6 +136,15 @@ class DriverJoinsTest {
   }
 
   @Test
+  void aJoinThatOutgrowsTheGuessIsNotCollectedToBeIterated() {
+    String query =
+        TABLES.onWinnow("SELECT a.id, b.id FROM {dim} a JOIN {dim} b ON a.skewed = b.skewed");
+    DriverExec plan = (DriverExec) SharedSpark.spark().sql(query).queryExecution().executedPlan();
+    int broadcasts = SharedSpark.jobsOf(plan::execute);
+    assertThat(SharedSpark.jobsOf(plan::executeToIterator)).isLessThanOrEqualTo(broadcasts);
+  }
+
+  @Test
   void joinsThatDifferOnlyInTheirKeysAreNotTakenForEachOther() {
     String half =
         "SELECT /*+ REPARTITION(2) */ a.id, b.id, a.g, b.g FROM {dim} a JOIN {dim} b ON a.id = b.id + %d AND a.g > 0 AND b.g > 0";
