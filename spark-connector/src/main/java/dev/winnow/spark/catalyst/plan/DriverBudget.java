@@ -16,6 +16,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 final class DriverBudget {
   static final long MAX_BYTES = 64 << 20;
 
+  /** What the objects of a gathered row take besides its data: more than a narrow row's data. */
+  static final long ROW_BYTES = 64;
+
   /** A scanned value becomes an object: at least this large, and a string three times so. */
   private static final long OBJECT_BYTES = 16;
 

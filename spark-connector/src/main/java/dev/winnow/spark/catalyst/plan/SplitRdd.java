@@ -94,7 +94,7 @@ final class SplitRdd extends RDD<ColumnarBatch> {
         ColumnarBatch batch = batches.next();
         for (int row = 0; row < batch.numRows(); row++) {
           UnsafeRow copy = copier.apply(batch.getRow(row));
-          bytesLeft += bytesARow - copy.getSizeInBytes();
+          bytesLeft += bytesARow - copy.getSizeInBytes() - DriverBudget.ROW_BYTES;
           if (bytesLeft < 0) {
             return null;
           }

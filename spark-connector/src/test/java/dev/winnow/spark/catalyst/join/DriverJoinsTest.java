@@ -8,6 +8,8 @@ import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.catalyst.plan.DriverExec;
 import dev.winnow.spark.catalyst.plan.DriverJoinExec;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,6 +144,25 @@ class DriverJoinsTest {
     DriverExec plan = (DriverExec) SharedSpark.spark().sql(query).queryExecution().executedPlan();
     int broadcasts = SharedSpark.jobsOf(plan::execute);
     assertThat(SharedSpark.jobsOf(plan::executeToIterator)).isLessThanOrEqualTo(broadcasts);
+  }
+
+  @Test
+  void aJobStopsGatheringNarrowRowsBeforeTheirObjectsFillTheDriver() {
+    String table = SharedSpark.freshTable();
+    SharedSpark.sql(
+        "CREATE TABLE %s USING winnow TBLPROPERTIES (index_granularity = 128)"
+            + " AS SELECT IF(id %% 10 = 0, id, 3) AS k FROM range(1500000)",
+        table);
+    Dataset<Row> join =
+        SharedSpark.spark()
+            .sql(
+                TABLES.onWinnow(
+                    "SELECT sum(f.k + d.id) FROM %s f JOIN {dim} d ON f.k = d.k WHERE d.id = 3"
+                        .formatted(table)));
+    assertThat(join.collectAsList().get(0).getLong(0)).isEqualTo(6 * 1_350_000L);
+    Ran ran = new Ran(join.queryExecution().executedPlan(), false);
+    assertThat(ran.all(DriverJoinExec.class)).hasSize(1);
+    assertThat(ran.total(table, "numOutputRows")).isBetween(400_000L, 1_000_000L);
   }
 
   @Test
