@@ -151,7 +151,6 @@ sealed interface DriverStep {
       if (rows.isEmpty() && phase.groupingExpressions().nonEmpty()) {
         return rows;
       }
-
       var groups =
           new SortBasedAggregationIterator(
               0,

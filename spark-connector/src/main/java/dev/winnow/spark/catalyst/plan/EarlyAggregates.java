@@ -28,6 +28,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.jspecify.annotations.Nullable;
@@ -193,13 +194,22 @@ public final class EarlyAggregates extends Rule<LogicalPlan> {
             route.table(),
             Option.empty());
     early.setTagValue(IS_EARLY, true);
-    return isWorthwhile(early) ? early : null;
+    return keepsBroadcast(early) && isWorthwhile(early) ? early : null;
   }
 
   /** Grouping takes -0.0 for 0.0, which the rest of the query may tell apart. */
   private static boolean isExactKey(Expression key) {
     return Terms.isPath(key)
         && !(key.dataType() instanceof FloatType || key.dataType() instanceof DoubleType);
+  }
+
+  /** Spark expects as many groups as rows, so wider results could make it shuffle both sides. */
+  private static boolean keepsBroadcast(Aggregate early) {
+    return !canBroadcast(early.child()) || canBroadcast(early);
+  }
+
+  private static boolean canBroadcast(LogicalPlan side) {
+    return side.stats().sizeInBytes().doubleValue() <= SQLConf.get().autoBroadcastJoinThreshold();
   }
 
   private static boolean isWorthwhile(Aggregate early) {

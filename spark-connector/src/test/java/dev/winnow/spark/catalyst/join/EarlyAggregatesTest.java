@@ -111,6 +111,16 @@ class EarlyAggregatesTest {
   }
 
   @Test
+  void aTableThatCanBeBroadcastStaysSo() {
+    SharedSpark.withSettings(
+        Map.of("spark.sql.autoBroadcastJoinThreshold", "1200k"),
+        () ->
+            TABLES.check(
+                "SELECT count(*), sum(n), min(n), max(n) FROM range(500000) r JOIN {fact} f ON r.id = f.k",
+                ran -> assertThat(ran.shuffles()).isEmpty()));
+  }
+
+  @Test
   void aScalarSubqueryStillFailsOnRepeatedRows() {
     String query =
         "SELECT count(*), max((SELECT j FROM {fact} f WHERE f.k = d.k AND j = 1)) FROM {dim} d";
