@@ -72,12 +72,14 @@ final class ManyFiles {
     SparkSession.setActiveSession(winnow.spark());
     winnow.create(table);
     winnow.append(table, Source.query(winnow.spark(), table, 0, 1));
+    // Whoever goes first would otherwise load Spark's classes for both.
+    plan();
     for (files = BUCKETS; files < count; ) {
       addEntries(Math.min(FILES_A_COMMIT, count - files));
     }
     Report report = new Report(out, List.copyOf(engines.keySet()));
     report.header("%,d files, ms".formatted(files));
-    report.row("first plan", plan());
+    report.row("first plan", planAnew());
     for (int left = warmup; left > 0; left--) {
       race.lap(LOOKUP);
     }
@@ -93,6 +95,10 @@ final class ManyFiles {
 
   private Map<String, Double> planAfterACommit() {
     addEntries(BUCKETS);
+    return planAnew();
+  }
+
+  private Map<String, Double> planAnew() {
     // Iceberg's catalog would go on with the version that it has.
     Objects.requireNonNull(engines.get("iceberg")).forget(table);
     return plan();
