@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -21,6 +22,15 @@ public final class Aliases {
         Seqs.of(List.of()),
         Option.empty(),
         Seqs.of(List.of()));
+  }
+
+  /** An expression over projections, the highest first, in terms of the last one's input. */
+  public static Expression inline(Expression expression, List<Project> projects) {
+    Expression inlined = expression;
+    for (Project project : projects) {
+      inlined = inline(inlined, project.projectList());
+    }
+    return inlined;
   }
 
   /** An expression over a projection's columns, in terms of that projection's input. */

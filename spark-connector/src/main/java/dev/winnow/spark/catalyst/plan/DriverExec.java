@@ -131,7 +131,7 @@ public final class DriverExec extends PlanNode {
   private InternalRow[] rows() {
     List<InternalRow> rows =
         isJoin()
-            ? joinedRows(JoinKeys.none())
+            ? joinedRows(PassedKeys.none())
             : steps.apply(
                 scan()
                     .rows(
@@ -146,13 +146,13 @@ public final class DriverExec extends PlanNode {
   }
 
   /** The rows of a join or of one of its sides, which may lack those with other keys. */
-  List<InternalRow> joinedRows(JoinKeys<ValueSet> wanted) {
-    JoinKeys<ValueSet> passed = passedDown(wanted);
+  List<InternalRow> joinedRows(PassedKeys<ValueSet> wanted) {
+    PassedKeys<ValueSet> passed = passedDown(wanted);
     return steps.apply(
         input instanceof DriverJoinExec join ? join.rows(passed) : scan().joinedRows(passed));
   }
 
-  <T> JoinKeys<T> passedDown(JoinKeys<T> wanted) {
+  <T> PassedKeys<T> passedDown(PassedKeys<T> wanted) {
     return steps.passedDown(wanted);
   }
 

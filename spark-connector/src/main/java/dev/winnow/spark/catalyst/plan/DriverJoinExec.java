@@ -44,7 +44,7 @@ public final class DriverJoinExec extends PlanNode {
   }
 
   /** The keys from above that may prune one side. Where it is filled with nulls, none may. */
-  <T> JoinKeys<T> passedTo(int side, JoinKeys<T> wanted) {
+  <T> PassedKeys<T> passedTo(int side, PassedKeys<T> wanted) {
     boolean passes =
         Plans.dropsUnmatched(join.type(), 1 - side)
             && (side == Plans.LEFT || !Plans.onlyTestsLeft(join.type()));
@@ -54,9 +54,9 @@ public final class DriverJoinExec extends PlanNode {
   }
 
   /** All keys that prune the side that is read second, given those of each key of the first. */
-  <T> JoinKeys<T> passedToSecond(JoinKeys<T> wanted, Function<Expression, T> ofFirst) {
+  <T> PassedKeys<T> passedToSecond(PassedKeys<T> wanted, Function<Expression, T> ofFirst) {
     int second = 1 - first;
-    JoinKeys<T> passed = passedTo(second, wanted);
+    PassedKeys<T> passed = passedTo(second, wanted);
     for (int i = 0; i < join.leftKeys().size() && Plans.dropsUnmatched(join.type(), second); i++) {
       Expression column = KeyPath.column(join.keys(second).apply(i));
       if (column != null) {
@@ -66,7 +66,7 @@ public final class DriverJoinExec extends PlanNode {
     return passed;
   }
 
-  List<InternalRow> rows(JoinKeys<ValueSet> wanted) {
+  List<InternalRow> rows(PassedKeys<ValueSet> wanted) {
     EquiJoin.Side one = read(first, passedTo(first, wanted));
     EquiJoin.Side other = read(1 - first, passedToSecond(wanted, key -> values(key, one)));
     return Interpreted.ifFew(
@@ -74,7 +74,7 @@ public final class DriverJoinExec extends PlanNode {
         () -> first == Plans.LEFT ? join.apply(one, other) : join.apply(other, one));
   }
 
-  private EquiJoin.Side read(int side, JoinKeys<ValueSet> wanted) {
+  private EquiJoin.Side read(int side, PassedKeys<ValueSet> wanted) {
     DriverExec input = (DriverExec) sides.apply(side);
     return new EquiJoin.Side(input.joinedRows(wanted), input.output());
   }

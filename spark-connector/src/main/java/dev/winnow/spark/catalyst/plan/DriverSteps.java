@@ -39,8 +39,8 @@ public final class DriverSteps {
   }
 
   /** The keys for the steps' output that may also prune their input. */
-  <T> JoinKeys<T> passedDown(JoinKeys<T> wanted) {
-    JoinKeys<T> passed = wanted;
+  <T> PassedKeys<T> passedDown(PassedKeys<T> wanted) {
+    PassedKeys<T> passed = wanted;
     for (int i = steps.size() - 1; i >= 0; i--) {
       passed = passed.below(steps.get(i)::source);
     }

@@ -9,6 +9,7 @@ import dev.winnow.spark.catalyst.filter.BuiltIns;
 import dev.winnow.spark.catalyst.filter.Terms;
 import dev.winnow.spark.catalyst.join.Plans;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +74,11 @@ public final class EarlyAggregates extends Rule<LogicalPlan> {
     if (below instanceof Aggregate aggregate
         && calls(aggregate).stream().allMatch(BuiltIns::isPureAggregate)
         && aggregate.deterministic()) {
-      for (Route route : routes(aggregate.child(), List.of())) {
+      List<Route> largestFirst =
+          routes(aggregate.child(), List.of()).stream()
+              .sorted(Comparator.comparingLong(Route::rows).reversed())
+              .toList();
+      for (Route route : largestFirst) {
         Aggregate split = split(aggregate, route);
         if (split != null) {
           return split;
@@ -89,13 +94,17 @@ public final class EarlyAggregates extends Rule<LogicalPlan> {
   /** The way from an aggregate to one side of a join that is a scan, at most projected. */
   private record Route(List<Turn> turns, LogicalPlan table, ScanInput input) {
     Expression inline(Expression expression) {
-      Expression inlined = expression;
-      for (Turn turn : turns) {
-        if (turn.operator() instanceof Project project) {
-          inlined = Aliases.inline(inlined, project.projectList());
-        }
-      }
-      return inlined;
+      return Aliases.inline(
+          expression,
+          turns.stream()
+              .map(Turn::operator)
+              .filter(Project.class::isInstance)
+              .map(Project.class::cast)
+              .toList());
+    }
+
+    long rows() {
+      return input.scan().plan().estimates().rows();
     }
   }
 

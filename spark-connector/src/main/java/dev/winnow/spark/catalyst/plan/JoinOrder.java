@@ -29,11 +29,11 @@ public final class JoinOrder {
 
   /** Null if the join is better left to tasks. */
   static @Nullable SparkPlan of(DriverJoinExec join) {
-    Guess guess = new JoinOrder().joined(join, JoinKeys.none());
+    Guess guess = new JoinOrder().joined(join, PassedKeys.none());
     return guess == null ? null : guess.plan();
   }
 
-  private @Nullable Guess joined(DriverJoinExec join, JoinKeys<Double> wanted) {
+  private @Nullable Guess joined(DriverJoinExec join, PassedKeys<Double> wanted) {
     Guess left = side(join, Plans.LEFT, join.passedTo(Plans.LEFT, wanted));
     Guess right = side(join, Plans.RIGHT, join.passedTo(Plans.RIGHT, wanted));
     int first =
@@ -52,10 +52,10 @@ public final class JoinOrder {
             one.pages() + other.pages());
   }
 
-  private @Nullable Guess side(DriverJoinExec join, int side, JoinKeys<Double> wanted) {
+  private @Nullable Guess side(DriverJoinExec join, int side, PassedKeys<Double> wanted) {
     DriverExec steps = (DriverExec) join.children().apply(side);
     SparkPlan input = steps.children().head();
-    JoinKeys<Double> passed = steps.passedDown(wanted);
+    PassedKeys<Double> passed = steps.passedDown(wanted);
     Guess guess =
         input instanceof DriverJoinExec inner
             ? joined(inner, passed)
@@ -65,7 +65,7 @@ public final class JoinOrder {
         : new Guess(Plans.withChild(steps, 0, guess.plan()), guess.rows(), guess.pages());
   }
 
-  private @Nullable Guess scanned(WinnowScanExec scan, JoinKeys<Double> wanted) {
+  private @Nullable Guess scanned(WinnowScanExec scan, PassedKeys<Double> wanted) {
     Map<Term.Column, Double> keys = wanted.of(scan, Math::min);
     ScanPlan plan = scan.source().scan().plan();
     EvenSpread spread = new EvenSpread(plan, keys);

@@ -42,10 +42,6 @@ record ScanInput(WinnowScan scan, List<Project> projects) {
 
   /** An expression of the operator, in terms of the scan's columns. */
   Expression inline(Expression expression) {
-    Expression inlined = expression instanceof Alias alias ? alias.child() : expression;
-    for (Project project : projects) {
-      inlined = Aliases.inline(inlined, project.projectList());
-    }
-    return inlined;
+    return Aliases.inline(expression instanceof Alias alias ? alias.child() : expression, projects);
   }
 }

@@ -151,7 +151,7 @@ public final class WinnowScanExec extends PlanNode {
   }
 
   /** The rows for a join on the driver. Keys that keep most of the values are not worth testing. */
-  List<InternalRow> joinedRows(JoinKeys<ValueSet> wanted) {
+  List<InternalRow> joinedRows(PassedKeys<ValueSet> wanted) {
     List<Filter> filters = new ArrayList<>();
     wanted
         .of(this, ValueSet::intersect)

@@ -111,7 +111,7 @@ class DriverJoinsTest {
   void anErrorArisesOnlyWhereSparkWouldMeetIt() {
     String join =
         "SELECT q FROM (SELECT k + 1 AS n, 100 DIV g AS q FROM {dim}) a JOIN {dim} b ON a.n = b.k WHERE b.id = ";
-    TABLES.check(join + 5, ran -> assertThat(ran.all(DriverJoinExec.class)).hasSize(1));
+    TABLES.check(join + 8, ran -> assertThat(ran.all(DriverJoinExec.class)).hasSize(1));
     assertThatThrownBy(() -> SharedSpark.sql(TABLES.onWinnow(join + 1)))
         .hasMessageContaining("DIVIDE_BY_ZERO");
   }

@@ -17,20 +17,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the keys' values, or while planning a guess at their number
  */
-record JoinKeys<T>(List<Entry<T>> entries) {
+record PassedKeys<T>(List<Entry<T>> entries) {
   record Entry<T>(Expression column, T keys) {}
 
-  static <T> JoinKeys<T> none() {
-    return new JoinKeys<>(List.of());
+  static <T> PassedKeys<T> none() {
+    return new PassedKeys<>(List.of());
   }
 
-  JoinKeys<T> and(Expression column, T keys) {
-    return new JoinKeys<>(
+  PassedKeys<T> and(Expression column, T keys) {
+    return new PassedKeys<>(
         Stream.concat(entries.stream(), Stream.of(new Entry<>(column, keys))).toList());
   }
 
   /** For an operator's input, given where each column comes from: null if no key may pass. */
-  JoinKeys<T> below(Function<Expression, @Nullable Expression> source) {
+  PassedKeys<T> below(Function<Expression, @Nullable Expression> source) {
     List<Entry<T>> passed = new ArrayList<>();
     for (Entry<T> entry : entries) {
       Expression column = source.apply(entry.column());
@@ -38,7 +38,7 @@ record JoinKeys<T>(List<Entry<T>> entries) {
         passed.add(new Entry<>(column, entry.keys()));
       }
     }
-    return new JoinKeys<>(passed);
+    return new PassedKeys<>(passed);
   }
 
   /** Those that a scan can test, with the keys of one column merged. */
