@@ -14,7 +14,6 @@ import org.apache.spark.sql.types.DecimalType;
  * same from the declared precision alone, and merges wider sums several times more slowly.
  */
 final class NarrowSums {
-
   private final Magnitudes magnitudes;
 
   private NarrowSums(ScanInput input) {
