@@ -35,7 +35,12 @@ public final class EvenSpread {
   public double rows() {
     double listed = 1;
     for (Term.Column column :
-        query.filter().leaves().flatMap(leaf -> leaf.term().inputs().stream()).toList()) {
+        query
+            .filter()
+            .leaves()
+            .flatMap(leaf -> leaf.term().inputs().stream())
+            .distinct()
+            .toList()) {
       Integer values = estimates.listedValues(column);
       listed = values == null ? listed : Math.min(listed, share(column, values));
     }

@@ -115,7 +115,8 @@ public final class EarlyAggregates extends Rule<LogicalPlan> {
       return isJoined ? List.of(new Route(above, node, input)) : List.of();
     }
     List<Route> routes = new ArrayList<>();
-    for (int side = 0; side < transparentSides(node); side++) {
+    int sides = transparentSides(node);
+    for (int side = 0; side < sides; side++) {
       List<Turn> turns = Stream.concat(above.stream(), Stream.of(new Turn(node, side))).toList();
       routes.addAll(routes(node.children().apply(side), turns));
     }
