@@ -99,8 +99,9 @@ final class LocalStore extends FileStore {
             stage(location, temporary, content);
             Files.createLink(target, temporary);
           } catch (FileAlreadyExistsException e) {
-            // NFS may send a request again whose answer was lost.
-            if (!Files.isSameFile(target, temporary)) {
+            // NFS may send a request again whose answer was lost, and a winner's file may be gone.
+            if (!Boolean.TRUE.equals(
+                ifPresent("find", location, () -> Files.isSameFile(target, temporary)))) {
               return false;
             }
           } finally {

@@ -51,6 +51,15 @@ class CommitProtocolTest {
   }
 
   @Test
+  void aCreateLosesQuietlyToAFileThatIsGoneByTheTimeItLooks() throws IOException {
+    // A link to nothing takes the name, and yet cannot be found.
+    Path taken = Files.createSymbolicLink(folder.resolve("taken"), folder.resolve("gone"));
+    FileStore files = FileStore.of(LOCAL, folder.toString());
+    assertThat(files.createAtomically(taken.toString(), new byte[] {1})).isFalse();
+    assertThat(files.list(folder.toString())).hasSize(1);
+  }
+
+  @Test
   void anErrorAfterTheSwapIsReadBackAsASuccess() {
     Configuration hadoop = hadoop("hdfs");
     StoredTable table = StoredTable.create(new Storage(() -> hadoop), "hdfs:/t", PLAIN);

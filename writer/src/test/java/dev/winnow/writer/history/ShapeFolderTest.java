@@ -7,10 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -38,17 +38,13 @@ class ShapeFolderTest {
   }
 
   @Test
-  void writersAtOnceCountEachRunOnceInFewFiles() throws Exception {
-    List<Thread> writers = new ArrayList<>();
-    for (int writer = 0; writer < 4; writer++) {
-      writers.add(
-          new Thread(
-              () -> IntStream.range(0, 25).forEach(i -> folder().add(TABLE, List.of(runs(1, 1))))));
-      writers.get(writer).start();
-    }
-    for (Thread writer : writers) {
-      writer.join();
-    }
+  void writersAtOnceCountEachRunOnceInFewFiles() throws IOException {
+    Runnable writer =
+        () -> IntStream.range(0, 25).forEach(i -> folder().add(TABLE, List.of(runs(1, 1))));
+    Stream.generate(() -> CompletableFuture.runAsync(writer, task -> new Thread(task).start()))
+        .limit(4)
+        .toList()
+        .forEach(CompletableFuture::join);
     assertThat(folder().read(TABLE)).singleElement().extracting(Runs::count).isEqualTo(100L);
     assertThat(files()).hasSizeLessThan(25);
   }
