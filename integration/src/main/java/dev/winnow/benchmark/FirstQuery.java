@@ -28,7 +28,15 @@ final class FirstQuery {
       String text = race.withFreshConstant(query);
       Map<String, Double> times = new HashMap<>();
       for (String engine : names) {
-        times.put(engine, inNewJvm(engines, engine, text));
+        times.put(
+            engine,
+            inNewJvm(
+                FirstQuery.class,
+                engines.folder().toString(),
+                engines.workload().source(),
+                Boolean.toString(engines.skipIndexes()),
+                engine,
+                text));
       }
       report.row(query.name(), times);
       rows.add(times);
@@ -36,42 +44,39 @@ final class FirstQuery {
     report.summary("geometric mean", rows, Report.Summary.GEOMETRIC_MEAN);
   }
 
-  private static double inNewJvm(Engines engines, String engine, String text)
+  /** The time that a main class gives to {@link #runAndExit}. */
+  static double inNewJvm(Class<?> main, String... arguments)
       throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(
-        List.of(
-            "-cp",
-            System.getProperty("java.class.path"),
-            FirstQuery.class.getName(),
-            engines.folder().toString(),
-            engines.workload().source(),
-            Boolean.toString(engines.skipIndexes()),
-            engine,
-            text));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of(arguments));
     Process jvm = new ProcessBuilder(command).redirectErrorStream(true).start();
     String output = new String(jvm.getInputStream().readAllBytes(), UTF_8);
     if (jvm.waitFor() != 0) {
-      throw new IllegalStateException("%s failed on %s%n%s".formatted(engine, text, output));
+      throw new IllegalStateException("%s failed:%n%s".formatted(List.of(arguments), output));
     }
     String line = output.lines().filter(each -> each.contains(TIME)).findFirst().orElseThrow();
     return Double.parseDouble(line.substring(line.indexOf(TIME) + TIME.length()));
   }
 
-  /** Takes the arguments that {@link #inNewJvm} gives, and prints the time. */
+  /** Takes the arguments that {@link #time} gives. */
   public static void main(String[] arguments) throws IOException {
     Workload workload = Workload.read(arguments[1], null);
     Engines engines =
         new Engines(Path.of(arguments[0]), workload, Boolean.parseBoolean(arguments[2]));
-    Engine engine = engines.start(arguments[3]);
-    Race race = new Race(Map.of(arguments[3], engine), workload.tables(), new Random());
+    runAndExit(engines.start(arguments[3]), workload.tables(), arguments[4]);
+  }
+
+  /** Prints the query's time for {@link #inNewJvm}. */
+  static void runAndExit(Engine engine, List<Table> tables, String text) {
+    Race race = new Race(Map.of("alone", engine), tables, new Random());
     SparkSession.setActiveSession(engine.spark());
     long start = System.nanoTime();
-    workload.tables().forEach(engine::attach);
+    tables.forEach(engine::attach);
     double attaching = (System.nanoTime() - start) / 1e6;
-    double running = race.lap(new Query("first", arguments[4], false)).values().iterator().next();
+    double running = race.lap(new Query("first", text, false)).values().iterator().next();
     engine.spark().stop();
     System.out.println(TIME + (attaching + running));
     System.exit(0);

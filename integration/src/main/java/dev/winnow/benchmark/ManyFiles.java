@@ -2,6 +2,7 @@ package dev.winnow.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -39,39 +40,56 @@ final class ManyFiles {
   private static final Query LOOKUP =
       new Query("query", "SELECT * FROM {many} WHERE id = {r} % " + REAL_ROWS, false);
 
-  private final Table table;
-  private final WinnowEngine winnow;
+  private static final Table TABLE = table();
+
+  private final Path warehouse;
+  private final Engine winnow;
   private final Map<String, Engine> engines = new LinkedHashMap<>();
   private final Race race;
   private int files;
 
   ManyFiles(Path folder, Random random) {
-    List<String> measures = IntStream.range(0, MEASURES).mapToObj(i -> "m" + i).toList();
-    table =
-        new Table(
-            "many",
-            measures.stream()
-                .map(name -> name + " BIGINT")
-                .collect(joining(", ", "id BIGINT, ", ", note STRING")),
-            measures.stream()
-                .map(name -> "xxhash64(id, '" + name + "')")
-                .collect(joining(", ", "SELECT id, ", ", hex(id) FROM range({lo}, {hi})")),
-            REAL_ROWS,
-            1,
-            Map.of("primary_key", "id", "bucket_count", "" + BUCKETS, "auto_compact", "false"));
-    Path warehouse = folder.resolve("files-" + UUID.randomUUID());
-    winnow = new WinnowEngine(warehouse, WinnowEngine.Access.CATALOG, false);
-    IcebergEngine iceberg = new IcebergEngine(warehouse);
-    iceberg.spark().conf().set("spark.sql.catalog.iceberg.io.manifest.cache-enabled", true);
+    warehouse = folder.resolve("files-" + UUID.randomUUID());
+    winnow = start("winnow", warehouse);
     engines.put("winnow", winnow);
-    engines.put("iceberg", iceberg);
-    race = new Race(engines, List.of(table), random);
+    engines.put("iceberg", start("iceberg", warehouse));
+    race = new Race(engines, List.of(TABLE), random);
   }
 
-  void time(int count, int warmup, int runs, PrintWriter out) {
+  /** Takes an engine's name, the warehouse and a query, to time as the first of this JVM. */
+  public static void main(String[] arguments) {
+    FirstQuery.runAndExit(start(arguments[0], Path.of(arguments[1])), List.of(TABLE), arguments[2]);
+  }
+
+  private static Table table() {
+    List<String> measures = IntStream.range(0, MEASURES).mapToObj(i -> "m" + i).toList();
+    return new Table(
+        "many",
+        measures.stream()
+            .map(name -> name + " BIGINT")
+            .collect(joining(", ", "id BIGINT, ", ", note STRING")),
+        measures.stream()
+            .map(name -> "xxhash64(id, '" + name + "')")
+            .collect(joining(", ", "SELECT id, ", ", hex(id) FROM range({lo}, {hi})")),
+        REAL_ROWS,
+        1,
+        Map.of("primary_key", "id", "bucket_count", "" + BUCKETS, "auto_compact", "false"));
+  }
+
+  private static Engine start(String name, Path warehouse) {
+    if (name.equals("winnow")) {
+      return new WinnowEngine(warehouse, WinnowEngine.Access.CATALOG, false);
+    }
+    Engine iceberg = new IcebergEngine(warehouse);
+    iceberg.spark().conf().set("spark.sql.catalog.iceberg.io.manifest.cache-enabled", true);
+    return iceberg;
+  }
+
+  void time(int count, int warmup, int runs, PrintWriter out)
+      throws IOException, InterruptedException {
     SparkSession.setActiveSession(winnow.spark());
-    winnow.create(table);
-    winnow.append(table, Source.query(winnow.spark(), table, 0, 1));
+    winnow.create(TABLE);
+    winnow.append(TABLE, Source.query(winnow.spark(), TABLE, 0, 1));
     // Whoever goes first would otherwise load Spark's classes for both.
     plan();
     for (files = BUCKETS; files < count; ) {
@@ -79,6 +97,7 @@ final class ManyFiles {
     }
     Report report = new Report(out, List.copyOf(engines.keySet()));
     report.header("%,d files, ms".formatted(files));
+    report.row("first query of a JVM", inNewJvms());
     report.row("first plan", planAnew());
     for (int left = warmup; left > 0; left--) {
       race.lap(LOOKUP);
@@ -93,6 +112,15 @@ final class ManyFiles {
         (heap.totalMemory() - heap.freeMemory()) >> 20, heap.maxMemory() >> 20);
   }
 
+  private Map<String, Double> inNewJvms() throws IOException, InterruptedException {
+    String text = race.withFreshConstant(LOOKUP);
+    Map<String, Double> times = new HashMap<>();
+    for (String name : engines.keySet()) {
+      times.put(name, FirstQuery.inNewJvm(ManyFiles.class, name, warehouse.toString(), text));
+    }
+    return times;
+  }
+
   private Map<String, Double> planAfterACommit() {
     addEntries(BUCKETS);
     return planAnew();
@@ -100,7 +128,7 @@ final class ManyFiles {
 
   private Map<String, Double> planAnew() {
     // Iceberg's catalog would go on with the version that it has.
-    Objects.requireNonNull(engines.get("iceberg")).forget(table);
+    Objects.requireNonNull(engines.get("iceberg")).forget(TABLE);
     return plan();
   }
 
@@ -128,7 +156,7 @@ final class ManyFiles {
   }
 
   private void addEntries(int count) {
-    String location = "file:" + winnow.location(table);
+    String location = "file:" + winnow.location(TABLE);
     AppendFiles append = new HadoopTables(new Configuration()).load(location).newAppend();
     for (int end = files + count; files < end; files++) {
       append.appendFile(
