@@ -3,20 +3,20 @@ package dev.winnow.reader.manifest;
 import dev.winnow.format.sidecar.ByteSink;
 import dev.winnow.format.sidecar.ByteSource;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a manifest says of the columns of one file, in one array: a tenth of the memory that
- * Iceberg's maps take. For each column in the order of the ids: its id, the length of the rest, its
- * size, nulls and NaNs, and the length and bytes of each bound. Numbers are varints, one above
- * their value so that 0 means unknown.
+ * Iceberg's maps take. For each column: its id, the length of the rest, its size, nulls and NaNs,
+ * and the length and bytes of each bound. Numbers are varints, one above their value so that 0
+ * means unknown.
  */
 public final class ColumnMetrics {
   /** Each is absent where the manifest does not say. */
@@ -33,24 +33,27 @@ public final class ColumnMetrics {
   private final int count;
 
   ColumnMetrics(DataFile file) {
-    Set<Integer> ids = new TreeSet<>();
-    Stream.of(
-            file.columnSizes(),
-            file.nullValueCounts(),
-            file.nanValueCounts(),
-            file.lowerBounds(),
-            file.upperBounds())
-        .filter(Objects::nonNull)
-        .forEach(metric -> ids.addAll(metric.keySet()));
+    Map<Integer, Long> sizes = orEmpty(file.columnSizes());
+    Map<Integer, Long> nulls = orEmpty(file.nullValueCounts());
+    Map<Integer, Long> nans = orEmpty(file.nanValueCounts());
+    Map<Integer, ByteBuffer> lower = orEmpty(file.lowerBounds());
+    Map<Integer, ByteBuffer> upper = orEmpty(file.upperBounds());
+    Set<Integer> ids = sizes.keySet();
+    for (Map<Integer, ?> metric : List.of(nulls, nans, lower, upper)) {
+      if (!ids.containsAll(metric.keySet())) {
+        ids = new HashSet<>(ids);
+        ids.addAll(metric.keySet());
+      }
+    }
     ByteSink all = new ByteSink();
     ByteSink one = new ByteSink();
     for (Integer id : ids) {
       one.truncate(0);
-      writeCount(one, lookUp(file.columnSizes(), id));
-      writeCount(one, lookUp(file.nullValueCounts(), id));
-      writeCount(one, lookUp(file.nanValueCounts(), id));
-      writeBound(one, lookUp(file.lowerBounds(), id));
-      writeBound(one, lookUp(file.upperBounds(), id));
+      writeCount(one, sizes.get(id));
+      writeCount(one, nulls.get(id));
+      writeCount(one, nans.get(id));
+      writeBound(one, lower.get(id));
+      writeBound(one, upper.get(id));
       all.writeVarint(id);
       all.writeVarint(one.size());
       all.write(one);
@@ -86,8 +89,8 @@ public final class ColumnMetrics {
     return packed.length;
   }
 
-  private static <V> @Nullable V lookUp(@Nullable Map<Integer, V> metric, Integer id) {
-    return metric == null ? null : metric.get(id);
+  private static <V> Map<Integer, V> orEmpty(@Nullable Map<Integer, V> metric) {
+    return Objects.requireNonNullElse(metric, Map.of());
   }
 
   private static void writeCount(ByteSink sink, @Nullable Long count) {
