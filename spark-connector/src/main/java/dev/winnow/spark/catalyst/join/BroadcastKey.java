@@ -9,11 +9,8 @@ import dev.winnow.format.value.ValueKind;
 import dev.winnow.reader.ColumnStatistics;
 import dev.winnow.reader.Estimates;
 import dev.winnow.spark.catalyst.Seqs;
-import dev.winnow.spark.catalyst.filter.ValueTest;
 import dev.winnow.spark.vector.SparkValues;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -24,6 +21,7 @@ import org.apache.spark.sql.execution.joins.HashedRelation;
 import org.apache.spark.sql.execution.joins.LongHashedRelation;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * One of the keys of a broadcast hash table.
@@ -32,8 +30,6 @@ import org.jspecify.annotations.Nullable;
  * @param keepsNull whether a row without a value may match too
  */
 public record BroadcastKey(List<DataType> types, int position, boolean keepsNull) {
-  /** A filter that lets a greater share of a column's values through saves less than it costs. */
-  public static final double MAX_SHARE = 0.5;
 
   /** Listing a key, and sending it to the tasks, costs about as much as joining this many rows. */
   private static final int ROWS_A_KEY = 16;
@@ -44,29 +40,15 @@ public record BroadcastKey(List<DataType> types, int position, boolean keepsNull
   /** Keeps the rows that can match, or all rows if too many of them can. */
   Filter filter(HashedRelation table, Term.Column column, Estimates scan) {
     ColumnStatistics statistics = scan.statistics(column);
-    Long distinct = statistics.distinctCount();
-    long limit = Math.min(MAX_KEYS, Math.max(FEW_KEYS, scan.rows() / ROWS_A_KEY));
-    if (distinct != null) {
-      limit = Math.min(limit, Math.max(1, (long) (distinct * MAX_SHARE)));
-    }
-    ValueSet keys = listed(table, limit);
+    long worthSending = Math.min(MAX_KEYS, Math.max(FEW_KEYS, scan.rows() / ROWS_A_KEY));
+    long limit = Math.min(worthSending, KeyList.limit(statistics));
+    ValueSet keys =
+        KeyList.of(
+            CollectionConverters.asJava(table.keys()), reader(table), types.get(position), limit);
     if (keys == null) {
       keys = range(table, column, statistics);
     }
     return keys == null ? Filter.TRUE : Filter.in(column, keys.withNull(keepsNull));
-  }
-
-  private @Nullable ValueSet listed(HashedRelation table, long limit) {
-    DataType type = types.get(position);
-    Function<InternalRow, Object> key = reader(table);
-    Set<Object> keys = new HashSet<>();
-    for (var rows = table.keys(); rows.hasNext(); ) {
-      keys.add(InternalRow.copyValue(key.apply(rows.next())));
-      if (keys.size() > limit) {
-        return null;
-      }
-    }
-    return ValueTest.equalTo(keys, type);
   }
 
   /** Many keys may still lie close together, as the days of one month do. */
@@ -80,7 +62,7 @@ public record BroadcastKey(List<DataType> types, int position, boolean keepsNull
         || SortableDouble.holds(column.type())) {
       return null;
     }
-    double widest = MAX_SHARE * ((double) high.asLong() - low.asLong());
+    double widest = KeyList.MAX_SHARE * ((double) high.asLong() - low.asLong());
     Function<InternalRow, Object> key = reader(table);
     long least = Long.MAX_VALUE;
     long greatest = Long.MIN_VALUE;

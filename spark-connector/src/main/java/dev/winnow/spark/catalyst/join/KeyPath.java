@@ -111,8 +111,7 @@ public record KeyPath(int side, Expression key, boolean isEquated) {
   private static void addJoined(BaseJoinExec join, Expression key, List<KeyPath> paths) {
     JoinType type = join.joinType();
     int side = key.references().subsetOf(join.left().outputSet()) ? Plans.LEFT : Plans.RIGHT;
-    // Where the other side is kept with nulls for this one, dropping rows here would add some.
-    if (!Plans.dropsUnmatched(type, 1 - side)) {
+    if (!Plans.passesKeys(type, side)) {
       return;
     }
     add((SparkPlan) join, side, key, paths);

@@ -69,6 +69,14 @@ public final class Plans {
     return type == LeftSemi$.MODULE$ || type == LeftAnti$.MODULE$ || type instanceof ExistenceJoin;
   }
 
+  /**
+   * Whether a filter on a join's output may run on one of its sides instead. Where the other side
+   * is kept with nulls for this one, dropping rows here would add some.
+   */
+  public static boolean passesKeys(JoinType type, int side) {
+    return dropsUnmatched(type, 1 - side) && (side == LEFT || !onlyTestsLeft(type));
+  }
+
   /** Whether a join returns nothing for the rows of one side that match no row of the other. */
   public static boolean dropsUnmatched(JoinType type, int side) {
     if (type instanceof InnerLike || type == LeftSemi$.MODULE$) {

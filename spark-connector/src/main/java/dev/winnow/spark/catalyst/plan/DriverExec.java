@@ -1,7 +1,6 @@
 package dev.winnow.spark.catalyst.plan;
 
 import dev.winnow.format.filter.Filter;
-import dev.winnow.format.filter.ValueSet;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.join.RuntimeFilterExec;
 import dev.winnow.spark.vector.SparkValues;
@@ -146,8 +145,8 @@ public final class DriverExec extends PlanNode {
   }
 
   /** The rows of a join or of one of its sides, which may lack those with other keys. */
-  List<InternalRow> joinedRows(PassedKeys<ValueSet> wanted) {
-    PassedKeys<ValueSet> passed = passedDown(wanted);
+  List<InternalRow> joinedRows(PassedKeys<SideKeys> wanted) {
+    PassedKeys<SideKeys> passed = passedDown(wanted);
     return steps.apply(
         input instanceof DriverJoinExec join ? join.rows(passed) : scan().joinedRows(passed));
   }

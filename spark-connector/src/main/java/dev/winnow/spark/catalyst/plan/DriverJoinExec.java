@@ -1,19 +1,14 @@
 package dev.winnow.spark.catalyst.plan;
 
-import dev.winnow.format.filter.ValueSet;
 import dev.winnow.spark.catalyst.Seqs;
-import dev.winnow.spark.catalyst.filter.ValueTest;
 import dev.winnow.spark.catalyst.join.KeyPath;
 import dev.winnow.spark.catalyst.join.Plans;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.Option;
@@ -43,11 +38,9 @@ public final class DriverJoinExec extends PlanNode {
     return new DriverJoinExec(output, join, side, sides);
   }
 
-  /** The keys from above that may prune one side. Where it is filled with nulls, none may. */
+  /** The keys from above that may prune one side. */
   <T> PassedKeys<T> passedTo(int side, PassedKeys<T> wanted) {
-    boolean passes =
-        Plans.dropsUnmatched(join.type(), 1 - side)
-            && (side == Plans.LEFT || !Plans.onlyTestsLeft(join.type()));
+    boolean passes = Plans.passesKeys(join.type(), side);
     return wanted.below(
         column ->
             passes && column.references().subsetOf(sides.apply(side).outputSet()) ? column : null);
@@ -66,28 +59,17 @@ public final class DriverJoinExec extends PlanNode {
     return passed;
   }
 
-  List<InternalRow> rows(PassedKeys<ValueSet> wanted) {
+  List<InternalRow> rows(PassedKeys<SideKeys> wanted) {
     EquiJoin.Side one = read(first, passedTo(first, wanted));
-    EquiJoin.Side other = read(1 - first, passedToSecond(wanted, key -> values(key, one)));
+    EquiJoin.Side other = read(1 - first, passedToSecond(wanted, key -> SideKeys.of(key, one)));
     return Interpreted.ifFew(
         one.rows().size() + other.rows().size(),
         () -> first == Plans.LEFT ? join.apply(one, other) : join.apply(other, one));
   }
 
-  private EquiJoin.Side read(int side, PassedKeys<ValueSet> wanted) {
+  private EquiJoin.Side read(int side, PassedKeys<SideKeys> wanted) {
     DriverExec input = (DriverExec) sides.apply(side);
     return new EquiJoin.Side(input.joinedRows(wanted), input.output());
-  }
-
-  private static ValueSet values(Expression key, EquiJoin.Side side) {
-    Expression bound =
-        BindReferences.bindReference(
-            key,
-            org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(side.columns()),
-            false);
-    Set<Object> values = new HashSet<>();
-    side.rows().forEach(row -> values.add(InternalRow.copyValue(bound.eval(row))));
-    return ValueTest.equalTo(values, key.dataType());
   }
 
   @Override

@@ -8,8 +8,8 @@ import dev.winnow.reader.query.Explained;
 import dev.winnow.reader.query.Query;
 import dev.winnow.reader.query.Step;
 import dev.winnow.spark.catalyst.Seqs;
-import dev.winnow.spark.catalyst.join.BroadcastKey;
 import dev.winnow.spark.catalyst.join.Buckets;
+import dev.winnow.spark.catalyst.join.KeyList;
 import dev.winnow.spark.scan.ScanRun;
 import dev.winnow.spark.scan.ScanText;
 import dev.winnow.spark.scan.WinnowScan;
@@ -151,16 +151,16 @@ public final class WinnowScanExec extends PlanNode {
   }
 
   /** The rows for a join on the driver. Keys that keep most of the values are not worth testing. */
-  List<InternalRow> joinedRows(PassedKeys<ValueSet> wanted) {
+  List<InternalRow> joinedRows(PassedKeys<SideKeys> wanted) {
     List<Filter> filters = new ArrayList<>();
     wanted
-        .of(this, ValueSet::intersect)
+        .of(this, SideKeys::and)
         .forEach(
             (column, keys) -> {
-              Long distinct = source.scan().plan().estimates().statistics(column).distinctCount();
-              if (distinct == null
-                  || keys.points((int) (distinct * BroadcastKey.MAX_SHARE)) != null) {
-                filters.add(Filter.in(column, keys));
+              ValueSet values =
+                  keys.atMost(KeyList.limit(source.scan().plan().estimates().statistics(column)));
+              if (values != null) {
+                filters.add(Filter.in(column, values));
               }
             });
     ScanPlan plan = plan(Filter.and(filters));
