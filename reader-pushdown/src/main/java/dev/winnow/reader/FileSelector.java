@@ -26,6 +26,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,9 @@ final class FileSelector {
 
   static final int MAX_REMOTE_PROBES = 512;
   private static final long MAX_PROBED_ROWS = 500_000_000;
+
+  /** Probing so many local files takes longer than the start of a thread. */
+  private static final int FILES_WORTH_A_THREAD = 8;
 
   private record Survivor(FileEntry entry, ScanFile file) {}
 
@@ -113,13 +117,16 @@ final class FileSelector {
     FilePlanner planner =
         new FilePlanner(
             new ScanSpec(table.storage(), query, pruning.rowPruner(), Map.of()), counters);
-    return Overlap.map(
-            probes && !isLocal,
-            survivors,
-            s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file()))
-        .stream()
-        .flatMap(Stream::ofNullable)
-        .toList();
+    Function<Survivor, @Nullable PlannedFile> plan =
+        s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file());
+    List<@Nullable PlannedFile> planned =
+        probes
+                && isLocal
+                && survivors.size() >= FILES_WORTH_A_THREAD
+                && !pruning.rowPruner().computesExpressions()
+            ? Overlap.onCores(survivors, plan)
+            : Overlap.map(probes && !isLocal, survivors, plan);
+    return planned.stream().flatMap(Stream::ofNullable).toList();
   }
 
   private List<PlannedFile> keepNeeded(List<PlannedFile> planned) {

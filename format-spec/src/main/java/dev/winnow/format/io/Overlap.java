@@ -16,22 +16,28 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs pieces of work that mostly wait for a remote store at the same time. The threads are made
- * for each call, which costs little beside a request, so that they have the caller's Hadoop user,
- * class loader and session. The caller works too, so calls may nest and never wait for a thread.
+ * Runs pieces of work at the same time, mostly such as wait for a remote store. The threads are
+ * made for each call, which costs little beside a request, so that they have the caller's Hadoop
+ * user, class loader and session. The caller works too, so calls may nest and never wait for a
+ * thread.
  */
 public final class Overlap {
   /** For the whole process, and well within the 500 connections that S3A keeps. */
   private static final Semaphore HELPERS = new Semaphore(128);
 
+  private static final Semaphore CORES =
+      new Semaphore(Runtime.getRuntime().availableProcessors() - 1);
+
   private final int count;
+  private final Semaphore spareThreads;
   private final IntConsumer work;
   private final AtomicInteger next = new AtomicInteger();
   private final Queue<Thread> helpers = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-  private Overlap(int count, IntConsumer work) {
+  private Overlap(int count, Semaphore spareThreads, IntConsumer work) {
     this.count = count;
+    this.spareThreads = spareThreads;
     this.work = work;
   }
 
@@ -47,8 +53,19 @@ public final class Overlap {
       items.forEach(item -> results.add(work.apply(item)));
       return results;
     }
+    return map(HELPERS, items, work);
+  }
+
+  /** Likewise for work that computes, with no more threads than the process has cores. */
+  public static <T, R extends @Nullable Object> List<R> onCores(
+      List<T> items, Function<T, R> work) {
+    return map(CORES, items, work);
+  }
+
+  private static <T, R extends @Nullable Object> List<R> map(
+      Semaphore spareThreads, List<T> items, Function<T, R> work) {
     List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
-    new Overlap(items.size(), i -> results.set(i, work.apply(items.get(i)))).run();
+    new Overlap(items.size(), spareThreads, i -> results.set(i, work.apply(items.get(i)))).run();
     return results;
   }
 
@@ -96,7 +113,9 @@ public final class Overlap {
       for (int i = next.getAndIncrement();
           i < count && failure.get() == null;
           i = next.getAndIncrement()) {
-        for (int more = 0; more < 2 && next.get() + more < count && HELPERS.tryAcquire(); more++) {
+        for (int more = 0;
+            more < 2 && next.get() + more < count && spareThreads.tryAcquire();
+            more++) {
           startHelper();
         }
         work.accept(i);
@@ -111,7 +130,7 @@ public final class Overlap {
         new Thread(
             () -> {
               take();
-              HELPERS.release();
+              spareThreads.release();
             },
             "winnow-request");
     helper.setDaemon(true);

@@ -29,6 +29,22 @@ class OverlapTest {
   }
 
   @Test
+  void workThatComputesTakesNoMoreThreadsThanCores() {
+    AtomicInteger running = new AtomicInteger();
+    List<Integer> atOnce =
+        Overlap.onCores(
+            ITEMS,
+            item -> {
+              running.incrementAndGet();
+              pause();
+              return running.getAndDecrement();
+            });
+    assertThat(atOnce)
+        .hasSameSizeAs(ITEMS)
+        .allMatch(count -> count <= Runtime.getRuntime().availableProcessors());
+  }
+
+  @Test
   void nestedCallsEndWhenThreadsRunOut() {
     AtomicInteger done = new AtomicInteger();
     Overlap.forEach(

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
@@ -46,6 +47,9 @@ class ScanTest {
         "SELECT country, count(*) n FROM {t} WHERE user_id < 9 GROUP BY country HAVING n > 40",
         "SELECT count(*), sort_array(collect_set(level)) FROM {t} WHERE user_id < 9 GROUP BY letter",
         "SELECT count(DISTINCT level), median(id) FROM {t} WHERE user_id = 7",
+        "SELECT median(id), avg(-id) FILTER (WHERE level = 1), sum(wide) FROM {t} WHERE user_id = 7",
+        "SELECT level + 1, median(id) FROM {t} WHERE user_id = 7 GROUP BY 1",
+        "SELECT median(id), count(*) FROM {t} WHERE user_id = -1",
         "SELECT count(*) FROM {t} WHERE country = 'c1'",
         "SELECT count(*) FROM {t}"
       })
@@ -63,6 +67,26 @@ class ScanTest {
                 () ->
                     HiveResult.hiveResultString(on(TABLE, query).queryExecution().executedPlan())))
         .isZero();
+  }
+
+  @Test
+  void aLookupInManyFilesKeepsTheirOrderAndCountsEachRow() {
+    String table = SharedSpark.freshTable();
+    sql(
+        "CREATE TABLE %s (id BIGINT, k BIGINT) USING winnow TBLPROPERTIES ('auto_compact' = 'false', 'bitmap_columns' = 'k')",
+        table);
+    for (int file = 0; file < 9; file++) {
+      sql("INSERT INTO %s SELECT id + %d, id %% 50 FROM range(0, 100, 1, 1)", table, file * 100);
+    }
+    Dataset<Row> found = on(table, "SELECT id FROM {t} WHERE k = 7 AND id % 3 >= 0");
+    assertThat(found.collectAsList())
+        .extracting(row -> row.getLong(0))
+        .isEqualTo(LongStream.range(0, 18).mapToObj(i -> i * 50 + 7).toList());
+    SparkPlan scan = found.queryExecution().executedPlan().collectLeaves().head();
+    assertThat(scan.longMetric("numOutputRows").value()).isEqualTo(18);
+    String grouped = "SELECT k, sum(id), count(*) FROM {t} WHERE k < 3 GROUP BY k";
+    assertSameRows(grouped, table, SharedSpark.reference("SELECT id, id % 50 k FROM range(900)"));
+    assertThat(jobsOf(() -> on(table, grouped).collect())).isZero();
   }
 
   @Test

@@ -46,7 +46,8 @@ final class DriverBudget {
     }
   }
 
-  void spend(Batch scanned) {
+  /** The parts of a scan share one budget. */
+  synchronized void spend(Batch scanned) {
     spendRows(scanned.size());
     spend(scanned.vectors());
   }

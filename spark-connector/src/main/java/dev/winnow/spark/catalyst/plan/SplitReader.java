@@ -2,6 +2,7 @@ package dev.winnow.spark.catalyst.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Batch;
@@ -18,6 +19,7 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
@@ -38,8 +40,18 @@ record SplitReader(
 
   /** All of a split's rows. They stay valid. */
   List<InternalRow> rows(Split split) {
-    List<InternalRow> rows = new ArrayList<>();
     DriverBudget budget = new DriverBudget();
+    SQLConf settings = SQLConf.get();
+    List<InternalRow> rows = new ArrayList<>();
+    Overlap.onCores(
+            split.parts(Runtime.getRuntime().availableProcessors()),
+            part -> SQLConf.withExistingConf(settings, () -> rows(part, budget)))
+        .forEach(rows::addAll);
+    return rows;
+  }
+
+  private List<InternalRow> rows(Split split, DriverBudget budget) {
+    List<InternalRow> rows = new ArrayList<>();
     try (Batches batches = open(split, 0)) {
       while (batches.hasNext()) {
         Batch batch = batches.next();
