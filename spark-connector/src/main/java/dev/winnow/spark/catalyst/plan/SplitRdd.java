@@ -1,9 +1,12 @@
 package dev.winnow.spark.catalyst.plan;
 
+import dev.winnow.format.sidecar.ByteSink;
 import dev.winnow.reader.Split;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.vector.BatchView;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +21,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.unsafe.Platform;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
@@ -66,29 +70,36 @@ final class SplitRdd extends RDD<ColumnarBatch> {
     CopyRows task =
         new CopyRows(
             reader.types(), half / Math.max(1, splits.size()), half / Math.max(1, maxRows));
-    List<byte[][]> results =
-        Arrays.asList((byte[][][]) context().runJob(this, task, ClassTag.apply(byte[][].class)));
+    List<byte[]> results =
+        Arrays.asList((byte[][]) context().runJob(this, task, ClassTag.apply(byte[].class)));
     if (results.contains(null)) {
       throw new DriverBudget.ExceededException();
     }
-    return results.stream().flatMap(Arrays::stream).map(this::row).toList();
+    List<InternalRow> rows = new ArrayList<>();
+    for (byte[] packed : results) {
+      for (int at = 0; at < packed.length; ) {
+        UnsafeRow row = new UnsafeRow(reader.types().size());
+        int size = ByteBuffer.wrap(packed).order(ByteOrder.LITTLE_ENDIAN).getInt(at);
+        row.pointTo(packed, (long) Platform.BYTE_ARRAY_OFFSET + at + Long.BYTES, size);
+        rows.add(row);
+        at += Long.BYTES + size;
+      }
+    }
+    return rows;
   }
 
-  /** Rows travel as plain arrays, which need no registration with Kryo. */
-  private InternalRow row(byte[] bytes) {
-    UnsafeRow row = new UnsafeRow(reader.types().size());
-    row.pointTo(bytes, bytes.length);
-    return row;
-  }
-
-  /** Not a lambda, since Spark parses the bytecode around each lambda that a job is given. */
+  /**
+   * Packs a split's rows, each after a word with its size, into one plain array, which needs no
+   * registration with Kryo. Not a lambda, since Spark parses the bytecode around each lambda that a
+   * job is given.
+   */
   private record CopyRows(List<DataType> types, double bytesASplit, double bytesARow)
-      implements scala.Function2<TaskContext, Iterator<ColumnarBatch>, byte @Nullable [][]>,
+      implements scala.Function2<TaskContext, Iterator<ColumnarBatch>, byte @Nullable []>,
           Serializable {
     @Override
-    public byte @Nullable [][] apply(TaskContext task, Iterator<ColumnarBatch> batches) {
+    public byte @Nullable [] apply(TaskContext task, Iterator<ColumnarBatch> batches) {
       UnsafeProjection copier = Interpreted.copier(types);
-      List<byte[]> rows = new ArrayList<>();
+      ByteSink rows = new ByteSink();
       double bytesLeft = bytesASplit;
       while (batches.hasNext()) {
         ColumnarBatch batch = batches.next();
@@ -98,10 +109,12 @@ final class SplitRdd extends RDD<ColumnarBatch> {
           if (bytesLeft < 0) {
             return null;
           }
-          rows.add(copy.copy().getBytes());
+          rows.writeInt(copy.getSizeInBytes());
+          rows.writeInt(0);
+          rows.write(copy.getBytes(), 0, copy.getSizeInBytes());
         }
       }
-      return rows.toArray(byte[][]::new);
+      return rows.toByteArray();
     }
   }
 }
