@@ -6,12 +6,16 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.aggregate.MergingSessionsExec;
+import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
@@ -54,6 +58,38 @@ record AggregatePhases(Aggregate logical, List<BaseAggregateExec> all) {
   @Nullable WinnowScanExec pushedDown() {
     ScanInput input = ScanInput.of(logical);
     return input == null ? null : new PartialAggregate(input).replace(all.get(0));
+  }
+
+  /** For rows that are all in one place, where one phase can do the work of two. */
+  List<BaseAggregateExec> fewest() {
+    if (all.size() > 2) {
+      return all;
+    }
+    BaseAggregateExec partial = all.get(0);
+    BaseAggregateExec last = all.get(1);
+    Seq<AggregateExpression> calls =
+        partial
+            .aggregateExpressions()
+            .map(
+                call ->
+                    call.copy(
+                        call.aggregateFunction(),
+                        Complete$.MODULE$,
+                        call.isDistinct(),
+                        call.filter(),
+                        call.resultId()))
+            .toList();
+    return List.of(
+        new SortAggregateExec(
+            Option.empty(),
+            false,
+            Option.empty(),
+            partial.groupingExpressions(),
+            calls,
+            last.aggregateAttributes(),
+            0,
+            last.resultExpressions(),
+            partial.child()));
   }
 
   /** The later phases over the given partial results. */

@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
@@ -125,14 +126,17 @@ record DriverPlan(SparkPlan input, List<DriverStep> steps) {
     if (phases == null || !phases.isPure()) {
       return null;
     }
-    List<DriverStep> steps =
-        phases.all().stream().<DriverStep>map(DriverStep.Aggregating::new).toList();
+
     WinnowScanExec partial = phases.pushedDown();
     if (partial != null && (isSide || hasFewGroups(partial.source().scan().plan().estimates()))) {
-      return new DriverPlan(partial, steps.subList(1, steps.size()));
+      return new DriverPlan(partial, steps(phases.all().subList(1, phases.all().size())));
     }
     DriverPlan below = of(aggregate.child(), Ordering.ALL_ROWS, isSide);
-    return below == null ? null : below.then(steps);
+    return below == null ? null : below.then(steps(phases.fewest()));
+  }
+
+  private static List<DriverStep> steps(List<BaseAggregateExec> phases) {
+    return phases.stream().<DriverStep>map(DriverStep.Aggregating::new).toList();
   }
 
   private static boolean hasFewGroups(Estimates estimates) {
