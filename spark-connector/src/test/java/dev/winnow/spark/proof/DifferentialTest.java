@@ -62,7 +62,11 @@ class DifferentialTest {
 
   private static void run(long seed) {
     Dice dice = new Dice(seed);
-    System.setProperty(JoinOrder.ROWS_PROPERTY, seed % 3 == 0 ? "0" : "65536");
+    if (seed % 3 == 0) {
+      System.setProperty(JoinOrder.ROWS_PROPERTY, "0");
+    } else {
+      System.clearProperty(JoinOrder.ROWS_PROPERTY);
+    }
     boolean ansi = !dice.oneIn(3);
     Map<String, String> settings =
         Map.of(
