@@ -4,10 +4,18 @@ import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.filter.BuiltIns;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.execution.PlanLater;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -23,6 +31,9 @@ import scala.collection.immutable.Seq;
  * the partial phase; the others stay Spark's, and with them the results' types and errors.
  */
 record AggregatePhases(Aggregate logical, List<BaseAggregateExec> all) {
+  private static final Set<Class<?>> PLAIN_FUNCTIONS =
+      Set.of(Count.class, Sum.class, Average.class, Min.class, Max.class);
+
   /** Null if the plan has other operators between its phases. */
   static @Nullable AggregatePhases of(Aggregate logical) {
     Seq<SparkPlan> plans =
@@ -62,7 +73,8 @@ record AggregatePhases(Aggregate logical, List<BaseAggregateExec> all) {
 
   /** For rows that are all in one place, where one phase can do the work of two. */
   List<BaseAggregateExec> fewest() {
-    if (all.size() > 2) {
+    if (all.size() > 2
+        || !all.get(0).aggregateExpressions().forall(AggregatePhases::isSameInOnePhase)) {
       return all;
     }
     BaseAggregateExec partial = all.get(0);
@@ -90,6 +102,13 @@ record AggregatePhases(Aggregate logical, List<BaseAggregateExec> all) {
             0,
             last.resultExpressions(),
             partial.child()));
+  }
+
+  /** Other buffers change on their way between the phases, and with them results and errors. */
+  private static boolean isSameInOnePhase(AggregateExpression call) {
+    AggregateFunction function = call.aggregateFunction();
+    return PLAIN_FUNCTIONS.contains(function.getClass())
+        && function.aggBufferAttributes().forall(field -> UnsafeRow.isMutable(field.dataType()));
   }
 
   /** The later phases over the given partial results. */

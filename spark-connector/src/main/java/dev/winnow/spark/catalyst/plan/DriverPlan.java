@@ -126,7 +126,6 @@ record DriverPlan(SparkPlan input, List<DriverStep> steps) {
     if (phases == null || !phases.isPure()) {
       return null;
     }
-
     WinnowScanExec partial = phases.pushedDown();
     if (partial != null && (isSide || hasFewGroups(partial.source().scan().plan().estimates()))) {
       return new DriverPlan(partial, steps(phases.all().subList(1, phases.all().size())));

@@ -136,7 +136,7 @@ sealed interface DriverStep {
     }
   }
 
-  /** One phase of an aggregation, as Spark planned it. */
+  /** One phase of an aggregation. */
   record Aggregating(BaseAggregateExec phase) implements DriverStep {
     @Override
     public @Nullable Expression source(Expression column) {
