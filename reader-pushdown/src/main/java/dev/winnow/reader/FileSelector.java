@@ -41,9 +41,6 @@ final class FileSelector {
   static final int MAX_REMOTE_PROBES = 512;
   private static final long MAX_PROBED_ROWS = 500_000_000;
 
-  /** Probing so many local files takes longer than the start of a thread. */
-  private static final int FILES_WORTH_A_THREAD = 8;
-
   private record Survivor(FileEntry entry, ScanFile file) {}
 
   private final TableVersion table;
@@ -117,15 +114,13 @@ final class FileSelector {
     FilePlanner planner =
         new FilePlanner(
             new ScanSpec(table.storage(), query, pruning.rowPruner(), Map.of()), counters);
-    Function<Survivor, @Nullable PlannedFile> plan =
+    Function<Survivor, @Nullable PlannedFile> ofOne =
         s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file());
+    boolean isWorthCores = probes && isLocal && Overlap.coresFor(survivors.size()) > 1;
     List<@Nullable PlannedFile> planned =
-        probes
-                && isLocal
-                && survivors.size() >= FILES_WORTH_A_THREAD
-                && !pruning.rowPruner().computesExpressions()
-            ? Overlap.onCores(survivors, plan)
-            : Overlap.map(probes && !isLocal, survivors, plan);
+        isWorthCores
+            ? Overlap.onCores(survivors, ofOne)
+            : Overlap.map(probes && !isLocal, survivors, ofOne);
     return planned.stream().flatMap(Stream::ofNullable).toList();
   }
 

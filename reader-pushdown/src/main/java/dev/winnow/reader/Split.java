@@ -31,8 +31,6 @@ import org.roaringbitmap.RoaringBitmap;
 public record Split(
     ScanSpec spec, List<FileSlice> slices, List<SortKey> mergeOrder, @Nullable RowSource source)
     implements RowSource {
-  /** A lookup in so many files takes longer than the start of a thread. */
-  private static final int FILES_A_PART = 4;
 
   public Split(ScanSpec spec, List<FileSlice> slices) {
     this(spec, slices, List.of(), null);
@@ -43,11 +41,11 @@ public record Split(
   }
 
   /**
-   * At most one part for each core. Their rows in turn are this split's. A limit can end the whole
-   * early, and requests to a remote store overlap already.
+   * At most so many parts, whose rows in turn are this split's. A limit can end the whole early,
+   * and requests to a remote store overlap already.
    */
-  public List<Split> parts(int cores) {
-    int count = Math.min(cores, slices.size() / FILES_A_PART);
+  public List<Split> parts(int most) {
+    int count = Math.min(most, slices.size());
     if (count < 2
         || !mergeOrder.isEmpty()
         || spec.query().hasLimit()

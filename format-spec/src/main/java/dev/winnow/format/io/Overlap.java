@@ -25,8 +25,11 @@ public final class Overlap {
   /** For the whole process, and well within the 500 connections that S3A keeps. */
   private static final Semaphore HELPERS = new Semaphore(128);
 
-  private static final Semaphore CORES =
-      new Semaphore(Runtime.getRuntime().availableProcessors() - 1);
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final Semaphore SPARE_CORES = new Semaphore(CORES - 1);
+
+  /** A lookup in so many local files takes longer than the start of a thread. */
+  private static final int FILES_A_CORE = 4;
 
   private final int count;
   private final Semaphore spareThreads;
@@ -56,10 +59,17 @@ public final class Overlap {
     return map(HELPERS, items, work);
   }
 
-  /** Likewise for work that computes, with no more threads than the process has cores. */
+  /** How many cores are worth using for a lookup in so many local files. */
+  public static int coresFor(int files) {
+    return Math.min(CORES, Math.max(1, files / FILES_A_CORE));
+  }
+
+  /**
+   * As {@link #map}, for work that computes: all callers share one helper for each further core.
+   */
   public static <T, R extends @Nullable Object> List<R> onCores(
       List<T> items, Function<T, R> work) {
-    return map(CORES, items, work);
+    return map(SPARE_CORES, items, work);
   }
 
   private static <T, R extends @Nullable Object> List<R> map(
@@ -132,7 +142,7 @@ public final class Overlap {
               take();
               spareThreads.release();
             },
-            "winnow-request");
+            "winnow-helper");
     helper.setDaemon(true);
     helper.start();
     helpers.add(helper);

@@ -30,7 +30,6 @@ import scala.jdk.javaapi.CollectionConverters;
  * @param keepsNull whether a row without a value may match too
  */
 public record BroadcastKey(List<DataType> types, int position, boolean keepsNull) {
-
   /** Listing a key, and sending it to the tasks, costs about as much as joining this many rows. */
   private static final int ROWS_A_KEY = 16;
 

@@ -46,7 +46,7 @@ final class DriverBudget {
     }
   }
 
-  /** The parts of a scan share one budget. */
+  /** The one method for several threads: the parts of a scan share a budget. */
   synchronized void spend(Batch scanned) {
     spendRows(scanned.size());
     spend(scanned.vectors());

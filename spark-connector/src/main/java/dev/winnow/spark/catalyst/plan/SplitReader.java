@@ -19,7 +19,6 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.AbstractIterator;
@@ -41,12 +40,9 @@ record SplitReader(
   /** All of a split's rows. They stay valid. */
   List<InternalRow> rows(Split split) {
     DriverBudget budget = new DriverBudget();
-    SQLConf settings = SQLConf.get();
+    List<Split> parts = split.parts(Overlap.coresFor(split.slices().size()));
     List<InternalRow> rows = new ArrayList<>();
-    Overlap.onCores(
-            split.parts(Runtime.getRuntime().availableProcessors()),
-            part -> SQLConf.withExistingConf(settings, () -> rows(part, budget)))
-        .forEach(rows::addAll);
+    Overlap.onCores(parts, part -> rows(part, budget)).forEach(rows::addAll);
     return rows;
   }
 
