@@ -41,6 +41,9 @@ final class FileSelector {
   static final int MAX_REMOTE_PROBES = 512;
   private static final long MAX_PROBED_ROWS = 500_000_000;
 
+  /** Probing so many local files takes longer than the start of a thread. */
+  private static final int FILES_WORTH_A_THREAD = 8;
+
   private record Survivor(FileEntry entry, ScanFile file) {}
 
   private final TableVersion table;
@@ -116,7 +119,7 @@ final class FileSelector {
             new ScanSpec(table.storage(), query, pruning.rowPruner(), Map.of()), counters);
     Function<Survivor, @Nullable PlannedFile> ofOne =
         s -> probes ? planner.probe(s.entry(), s.file()) : planner.assume(s.entry(), s.file());
-    boolean isWorthCores = probes && isLocal && Overlap.coresFor(survivors.size()) > 1;
+    boolean isWorthCores = probes && isLocal && survivors.size() >= FILES_WORTH_A_THREAD;
     List<@Nullable PlannedFile> planned =
         isWorthCores
             ? Overlap.onCores(survivors, ofOne)

@@ -1,6 +1,5 @@
 package dev.winnow.reader;
 
-import dev.winnow.format.io.Storage;
 import dev.winnow.reader.aggregate.AggregateReader;
 import dev.winnow.reader.query.Aggregation;
 import dev.winnow.reader.query.BatchReader;
@@ -18,7 +17,6 @@ import dev.winnow.reader.top.TopReader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -31,33 +29,12 @@ import org.roaringbitmap.RoaringBitmap;
 public record Split(
     ScanSpec spec, List<FileSlice> slices, List<SortKey> mergeOrder, @Nullable RowSource source)
     implements RowSource {
-
   public Split(ScanSpec spec, List<FileSlice> slices) {
     this(spec, slices, List.of(), null);
   }
 
   public Split merged(List<SortKey> order) {
     return new Split(spec, slices, order, source);
-  }
-
-  /**
-   * At most so many parts, whose rows in turn are this split's. A limit can end the whole early,
-   * and requests to a remote store overlap already.
-   */
-  public List<Split> parts(int most) {
-    int count = Math.min(most, slices.size());
-    if (count < 2
-        || !mergeOrder.isEmpty()
-        || spec.query().hasLimit()
-        || Storage.isRemote(slices.get(0).file().stored().location())) {
-      return List.of(this);
-    }
-    return IntStream.range(0, count)
-        .mapToObj(
-            part ->
-                slices.subList(part * slices.size() / count, (part + 1) * slices.size() / count))
-        .map(part -> new Split(spec, part))
-        .toList();
   }
 
   @Override

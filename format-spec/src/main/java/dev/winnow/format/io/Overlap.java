@@ -25,11 +25,8 @@ public final class Overlap {
   /** For the whole process, and well within the 500 connections that S3A keeps. */
   private static final Semaphore HELPERS = new Semaphore(128);
 
-  private static final int CORES = Runtime.getRuntime().availableProcessors();
-  private static final Semaphore SPARE_CORES = new Semaphore(CORES - 1);
-
-  /** A lookup in so many local files takes longer than the start of a thread. */
-  private static final int FILES_A_CORE = 4;
+  private static final Semaphore SPARE_CORES =
+      new Semaphore(Runtime.getRuntime().availableProcessors() - 1);
 
   private final int count;
   private final Semaphore spareThreads;
@@ -57,11 +54,6 @@ public final class Overlap {
       return results;
     }
     return map(HELPERS, items, work);
-  }
-
-  /** How many cores are worth using for a lookup in so many local files. */
-  public static int coresFor(int files) {
-    return Math.min(CORES, Math.max(1, files / FILES_A_CORE));
   }
 
   /**

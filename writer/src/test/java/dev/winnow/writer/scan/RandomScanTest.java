@@ -81,7 +81,7 @@ class RandomScanTest {
   private List<List<Value>> run(Query query) {
     ScanPlan plan = table.plan(query);
     ScanCounters counters = plan.plannedCounters();
-    List<Split> splits = random.nextBoolean() ? plan.wholeSplit().parts(3) : plan.splits(3);
+    List<Split> splits = random.nextBoolean() ? List.of(plan.wholeSplit()) : plan.splits(3);
     List<List<Value>> rows = Scans.read(splits, counters);
     // Each run of a covering index gives partial aggregates of its own.
     if (query.aggregation() == null || splits.stream().allMatch(split -> split.source() == null)) {

@@ -46,8 +46,7 @@ final class DriverBudget {
     }
   }
 
-  /** The one method for several threads: the parts of a scan share a budget. */
-  synchronized void spend(Batch scanned) {
+  void spend(Batch scanned) {
     spendRows(scanned.size());
     spend(scanned.vectors());
   }

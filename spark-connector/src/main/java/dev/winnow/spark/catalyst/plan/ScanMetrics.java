@@ -56,7 +56,7 @@ final class ScanMetrics implements Serializable {
     context.register(totals);
   }
 
-  synchronized void add(ScanCounters counters, long rowsReturned) {
+  void add(ScanCounters counters, long rowsReturned) {
     totals.add(counters);
     outputRows.add(rowsReturned);
     read.add(counters.read());

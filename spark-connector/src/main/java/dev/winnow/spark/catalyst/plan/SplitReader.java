@@ -2,7 +2,6 @@ package dev.winnow.spark.catalyst.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.reader.Split;
 import dev.winnow.reader.query.Batch;
@@ -39,15 +38,8 @@ record SplitReader(
 
   /** All of a split's rows. They stay valid. */
   List<InternalRow> rows(Split split) {
+    List<InternalRow> rows = new ArrayList<>();
     DriverBudget budget = new DriverBudget();
-    List<Split> parts = split.parts(Overlap.coresFor(split.slices().size()));
-    List<InternalRow> rows = new ArrayList<>();
-    Overlap.onCores(parts, part -> rows(part, budget)).forEach(rows::addAll);
-    return rows;
-  }
-
-  private List<InternalRow> rows(Split split, DriverBudget budget) {
-    List<InternalRow> rows = new ArrayList<>();
     try (Batches batches = open(split, 0)) {
       while (batches.hasNext()) {
         Batch batch = batches.next();
