@@ -86,6 +86,13 @@ public abstract sealed class VectorBuilder {
     }
   }
 
+  /** Appends the rows from {@code first} up to {@code end} of a vector of the same type. */
+  public void appendRows(Vector source, int first, int end) {
+    for (int row = first; row < end; row++) {
+      appendRow(source, row);
+    }
+  }
+
   public abstract Vector build();
 
   /** The bytes of the rows so far, without the room to grow. */
@@ -108,6 +115,21 @@ public abstract sealed class VectorBuilder {
     return size++;
   }
 
+  /** Adds rows that are null where these of the source are, and returns the first. */
+  final int nextRows(Vector source, int first, int end) {
+    int start = size;
+    size = Math.addExact(start, end - first);
+    if (size > capacity) {
+      reserve(Math.max(size, Math.addExact(start, start)));
+    }
+    boolean[] theirs = source.nulls();
+    if (theirs != null) {
+      nulls = nulls == null ? new boolean[capacity] : nulls;
+      System.arraycopy(theirs, first, nulls, start, end - first);
+    }
+    return start;
+  }
+
   /** Builds a {@link LongVector}. */
   public static final class Longs extends VectorBuilder {
     private long[] values = new long[0];
@@ -115,6 +137,16 @@ public abstract sealed class VectorBuilder {
     public void append(long value) {
       int row = nextRow();
       values[row] = value;
+    }
+
+    @Override
+    public void appendRows(Vector source, int first, int end) {
+      if (source instanceof LongVector longs) {
+        int start = nextRows(source, first, end);
+        System.arraycopy(longs.values(), first, values, start, end - first);
+      } else {
+        super.appendRows(source, first, end);
+      }
     }
 
     @Override

@@ -191,9 +191,7 @@ final class LeafReader {
     boolean isBytes = pieces.get(0).flatten() instanceof BytesVector;
     VectorBuilder all = VectorBuilder.of(isBytes ? ValueKind.BYTES : ValueKind.LONG);
     for (Vector piece : pieces) {
-      for (int row = 0; row < piece.size(); row++) {
-        all.appendRow(piece, row);
-      }
+      all.appendRows(piece, 0, piece.size());
     }
     return all.build();
   }

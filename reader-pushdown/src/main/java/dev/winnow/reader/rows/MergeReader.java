@@ -27,13 +27,14 @@ public final class MergeReader implements BatchReader {
   private final List<SortKey> order;
   private final List<Term.Column> columns;
   private final List<Run> runs = new ArrayList<>();
-  private final PriorityQueue<Run> waiting = new PriorityQueue<>(this::compare);
+  private final PriorityQueue<Run> waiting = new PriorityQueue<>((a, b) -> compare(a, a.row, b));
 
   /** The runs that have no batch at hand. */
   private final List<Run> spent = new ArrayList<>();
 
-  private final Run[] pickedRuns = new Run[FileScan.BATCH_ROWS];
-  private final int[] pickedRows = new int[FileScan.BATCH_ROWS];
+  private final List<Stretch> picked = new ArrayList<>();
+
+  private record Stretch(List<Vector> values, int first, int end) {}
 
   public MergeReader(
       ScanSpec spec, List<FileSlice> slices, List<SortKey> order, ScanCounters counters) {
@@ -65,8 +66,8 @@ public final class MergeReader implements BatchReader {
     for (int column = 0; column < columns.size(); column++) {
       VectorBuilder merged = VectorBuilder.of(columns.get(column).type());
       merged.reserve(count);
-      for (int i = 0; i < count; i++) {
-        merged.appendRow(pickedRuns[i].values.get(column), pickedRows[i]);
+      for (Stretch stretch : picked) {
+        merged.appendRows(stretch.values().get(column), stretch.first(), stretch.end());
       }
       vectors.add(merged.build());
     }
@@ -75,27 +76,45 @@ public final class MergeReader implements BatchReader {
 
   /** Picks the least rows, until the result is full or a run needs its next batch. */
   private int pick() {
+    picked.clear();
     int count = 0;
-    while (count < pickedRows.length && spent.isEmpty()) {
+    while (count < FileScan.BATCH_ROWS && spent.isEmpty()) {
       Run least = waiting.remove();
-      Run second = waiting.peek();
-      do {
-        pickedRuns[count] = least;
-        pickedRows[count++] = least.row++;
-      } while (least.row < least.size
-          && count < pickedRows.length
-          && (second == null || compare(least, second) <= 0));
+      int end = endOfLead(least, Math.min(least.size, least.row + FileScan.BATCH_ROWS - count));
+      picked.add(new Stretch(least.values, least.row, end));
+      count += end - least.row;
+      least.row = end;
       (least.row < least.size ? waiting : spent).add(least);
     }
     return count;
   }
 
-  private int compare(Run a, Run b) {
+  /** The first row of a run that must wait for another run, found in steps that double. */
+  private int endOfLead(Run least, int limit) {
+    Run second = waiting.peek();
+    if (second == null) {
+      return limit;
+    }
+    int leading = least.row;
+    int end = limit;
+    for (int step = 1; leading + 1 < end; ) {
+      int row = Math.min(leading + step, (leading + end) >>> 1);
+      if (compare(least, row, second) <= 0) {
+        leading = row;
+        step *= 2;
+      } else {
+        end = row;
+      }
+    }
+    return end;
+  }
+
+  private int compare(Run a, int row, Run b) {
     for (int key = 0; key < a.keys.length; key++) {
       Vector left = a.keys[key];
       Vector right = b.keys[key];
-      if (left.isNull(a.row) || right.isNull(b.row)) {
-        int nullsLast = Boolean.compare(left.isNull(a.row), right.isNull(b.row));
+      if (left.isNull(row) || right.isNull(b.row)) {
+        int nullsLast = Boolean.compare(left.isNull(row), right.isNull(b.row));
         if (nullsLast != 0) {
           return order.get(key).nullsFirst() ? -nullsLast : nullsLast;
         }
@@ -103,8 +122,8 @@ public final class MergeReader implements BatchReader {
       }
       int sign =
           left instanceof LongVector longs
-              ? Long.compare(longs.values()[a.row], ((LongVector) right).values()[b.row])
-              : ((BytesVector) left).compare(a.row, (BytesVector) right, b.row);
+              ? Long.compare(longs.values()[row], ((LongVector) right).values()[b.row])
+              : ((BytesVector) left).compare(row, (BytesVector) right, b.row);
       if (sign != 0) {
         return order.get(key).descending() ? -sign : sign;
       }
@@ -137,6 +156,10 @@ public final class MergeReader implements BatchReader {
         return false;
       }
       values = batch.values(columns);
+      if (runs.size() > 1) {
+        // Later the dictionaries of all files would take turns in the processor's cache.
+        values = values.stream().map(Vector::flatten).toList();
+      }
       Arrays.setAll(keys, key -> batch.values(order.get(key).column()).flatten());
       size = batch.size();
       row = 0;

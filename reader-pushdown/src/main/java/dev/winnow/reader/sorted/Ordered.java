@@ -60,10 +60,7 @@ record Ordered(RowSource source, List<Term.Column> columns, Ordering ordering)
       for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
         size += batch.size();
         for (int column = 0; column < all.size(); column++) {
-          Vector values = batch.vectors().get(column);
-          for (int row = 0; row < batch.size(); row++) {
-            all.get(column).appendRow(values, row);
-          }
+          all.get(column).appendRows(batch.vectors().get(column), 0, batch.size());
         }
       }
     }
