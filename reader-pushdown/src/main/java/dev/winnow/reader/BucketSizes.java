@@ -17,6 +17,9 @@ public record BucketSizes(int maxFiles, long maxRows) {
 
   private static final long MAX_MERGE_BYTES = 64 << 20;
 
+  /** Past this a merge waits for memory, and is no quicker than a sort that does not spill. */
+  private static final long QUICK_MERGE_BYTES = 32 << 20;
+
   static BucketSizes of(List<PlannedFile> files, int count) {
     int[] fileCounts = new int[count];
     long[] rowCounts = new long[count];
@@ -31,9 +34,16 @@ public record BucketSizes(int maxFiles, long maxRows) {
 
   /** Whether each split can merge its files with few open at once, and in little memory. */
   public boolean canMerge(Estimates estimates) {
-    double rowBytes = (double) estimates.bytes() / Math.max(1, estimates.rows());
-    long rowsHeld = Math.min(maxRows, (long) maxFiles * FileScan.BATCH_ROWS);
     return maxFiles <= 1
-        || (maxFiles <= MAX_MERGED_FILES && rowsHeld * rowBytes <= MAX_MERGE_BYTES);
+        || (maxFiles <= MAX_MERGED_FILES && heldBytes(estimates) <= MAX_MERGE_BYTES);
+  }
+
+  /** Whether merging is so much quicker than a sort that there is time left to sort its ties. */
+  public boolean mergesQuickly(Estimates estimates, double sortMemory) {
+    return heldBytes(estimates) <= QUICK_MERGE_BYTES || maxRows * estimates.rowBytes() > sortMemory;
+  }
+
+  private double heldBytes(Estimates estimates) {
+    return Math.min(maxRows, (long) maxFiles * FileScan.BATCH_ROWS) * estimates.rowBytes();
   }
 }

@@ -2,6 +2,7 @@ package dev.winnow.spark.catalyst.join;
 
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.reader.ScanPlan;
 import dev.winnow.spark.catalyst.Seqs;
 import dev.winnow.spark.catalyst.plan.WinnowScanExec;
 import java.util.ArrayList;
@@ -19,6 +20,8 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.HashJoin;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import org.apache.spark.sql.execution.window.Partial$;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 import scala.collection.immutable.Seq;
 
 /** Spares or shrinks the sorts of an operator that works bucket by bucket. */
@@ -34,9 +37,46 @@ final class BucketWork {
       SparkPlan hashed = HashJoins.inPlaceOfSort(join, isSorted(merged));
       return hashed == null ? smallerSideFirst(merged) : choose(hashed);
     }
-    return node instanceof ShuffledHashJoinExec join
-        ? filtered(join, Plans.buildSide(join))
-        : merged(node);
+    if (node instanceof ShuffledHashJoinExec join) {
+      return filtered(join, Plans.buildSide(join));
+    }
+    return node.children().size() == 1 ? ordered(withoutPartialLimit(node)) : merged(node);
+  }
+
+  /** It only thins out a shuffle, and here would keep the scan from being merged. */
+  private static SparkPlan withoutPartialLimit(SparkPlan node) {
+    return node instanceof WindowGroupLimitExec
+            && node.children().head() instanceof WindowGroupLimitExec limit
+            && limit.mode() == Partial$.MODULE$
+        ? Plans.withChild(node, 0, limit.child())
+        : node;
+  }
+
+  /** Has the scan give the start of the order that the one child must have, and sorts the ties. */
+  private static SparkPlan ordered(SparkPlan node) {
+    List<SortOrder> needed = asJava(node.requiredChildOrdering().head());
+    for (int given = needed.size(); given > 0; given--) {
+      Seq<SortOrder> start = Seqs.of(needed.subList(0, given));
+      SparkPlan merged = mergedBy(node.children().head(), given);
+      if (!SortOrder.orderingSatisfies(merged.outputOrdering(), start)) {
+        continue;
+      } else if (given == needed.size()) {
+        return Plans.withChild(node, 0, merged);
+      } else if (merged.collectLeaves().forall(BucketWork::mergesQuickly)) {
+        Seq<SortOrder> rest = Seqs.of(needed.subList(given, needed.size()));
+        return Plans.withChild(node, 0, new TieSortExec(start, rest, merged));
+      }
+    }
+    return node;
+  }
+
+  private static boolean mergesQuickly(SparkPlan leaf) {
+    if (!(leaf instanceof WinnowScanExec scan) || scan.source().buckets() == null) {
+      return true;
+    }
+    ScanPlan plan = scan.source().scan().plan();
+    return plan.bucketSizes(scan.source().buckets().count())
+        .mergesQuickly(plan.estimates(), HashJoins.taskMemory());
   }
 
   /** A join sorts one side before it reads the other, which the first side's keys can thin out. */
@@ -95,7 +135,9 @@ final class BucketWork {
     }
     boolean keepsOrder =
         node.children().size() == 1
-            && !(node instanceof Exchange || node instanceof SortExec)
+            && !(node instanceof Exchange
+                || node instanceof SortExec
+                || node instanceof TieSortExec)
             // A merged batch has no one file for input_file_name() to name.
             && node.expressions().forall(Expression::deterministic)
             && isSorted(node);

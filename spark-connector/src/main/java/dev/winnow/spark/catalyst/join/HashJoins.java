@@ -157,7 +157,7 @@ final class HashJoins {
   }
 
   /** The memory for execution that a task can count on while all cores are busy. */
-  private static double taskMemory() {
+  static double taskMemory() {
     SparkContext context = SparkSession.active().sparkContext();
     SparkConf conf = context.conf();
     double heap =

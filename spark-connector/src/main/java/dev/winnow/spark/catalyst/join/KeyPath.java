@@ -89,6 +89,7 @@ public record KeyPath(int side, Expression key, boolean isEquated) {
     }
     return node instanceof FilterExec
         || node instanceof SortExec
+        || node instanceof TieSortExec
         || node instanceof GenerateExec
         || node instanceof KeyTapExec;
   }

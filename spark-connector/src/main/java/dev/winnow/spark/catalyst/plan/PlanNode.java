@@ -25,7 +25,7 @@ public abstract class PlanNode extends SparkPlan {
   /** Lines of the form "label: value". */
   protected abstract List<String> details();
 
-  static String listed(Seq<? extends Expression> expressions, int maxFields) {
+  protected static String listed(Seq<? extends Expression> expressions, int maxFields) {
     return asJava(expressions).stream()
         .limit(maxFields)
         .map(Expression::toString)

@@ -13,6 +13,7 @@ import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BucketsTest {
@@ -97,25 +98,65 @@ class BucketsTest {
         "SELECT /*+ MERGE(x) */ x.id, y.s FROM {a} x JOIN {b} y ON x.j = y.j AND x.k = y.k",
         "SELECT /*+ MERGE(x) */ x.id, y.n FROM {pair} x JOIN {pair} y ON x.s = y.s AND x.j = y.j",
         "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j) FROM {a} WHERE id <> 5",
-        "SELECT id, lag(s) OVER (PARTITION BY n.k ORDER BY id DESC) FROM {nested}"
+        "SELECT id, lag(s) OVER (PARTITION BY n.k ORDER BY id DESC) FROM {nested}",
+        "SELECT id FROM (SELECT id, rank() OVER (PARTITION BY k ORDER BY j) r FROM {a}) WHERE r = 1"
       })
   void theClusteringOrderSparesTheSort(String query) {
     check(
         query,
         ran -> {
           assertThat(ran.all(SortExec.class)).isEmpty();
+          assertThat(ran.all(TieSortExec.class)).isEmpty();
           assertThat(ran.plan().toString()).contains("Merged By");
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "k, j | id, lag(s) OVER (PARTITION BY k ORDER BY j, id DESC) FROM {a}",
+        "k | id, sum(id) OVER (PARTITION BY k ORDER BY j DESC) FROM {a}",
+        "k | id, sum(id) OVER (PARTITION BY k ORDER BY j NULLS LAST) FROM {a} WHERE s > 's1'",
+        "k | id, lag(n) OVER (PARTITION BY k ORDER BY s, id), rank() OVER (PARTITION BY k ORDER BY id) FROM {a}",
+        "k | * FROM (SELECT *, row_number() OVER (PARTITION BY k ORDER BY id DESC) r FROM {a}) WHERE r < 3",
+      })
+  void onlyTiesAreSortedWhereTheFilesHaveTheStartOfAnOrder(String merged, String query) {
+    check("SELECT " + query, ran -> assertSortsTies(ran, merged));
+  }
+
+  private static void assertSortsTies(Ran ran, String mergedBy) {
+    assertThat(ran.all(SortExec.class)).isEmpty();
+    assertThat(ran.plan().toString()).contains("WinnowSortTies", "Merged By: [" + mergedBy + "]");
+  }
+
+  @Test
+  void tiesTooLargeToHoldAreSortedToo() {
+    TABLES.add(
+        "skewed",
+        layout("k", 1, "k"),
+        "SELECT id, IF(id % 100 = 0, id % 700, id % 2 * 300 + 1) AS k, md5(string(id)) AS s FROM range(200000)");
+    check(
+        "SELECT count(*), sum(hash(id, k, n)) FROM (SELECT *, row_number() OVER (PARTITION BY k ORDER BY s) n FROM {skewed})",
+        ran -> assertSortsTies(ran, "k"));
+  }
+
+  @Test
+  void aJoinsKeysReachTheScanBelowSortedTies() {
+    TABLES.check(
+        "SELECT x.id, x.r FROM (SELECT id, k, rank() OVER (PARTITION BY k ORDER BY s) r FROM {a}) x JOIN {plain} y ON x.k = y.k AND y.id < 9",
+        ran -> {
+          assertSortsTies(ran, "k");
+          assertThat(ran.total(TABLES.onWinnow("{a}"), "numOutputRows")).isLessThan(4_000);
         });
   }
 
   @Test
   void filesAreMergedOnlyForAnOrderThatTheyHave() {
+    TABLES.add("other", layout("k", 2, "j,k"), ROWS.formatted(1, 34_000));
     check(
-        "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j DESC) FROM {b}",
-        ran -> assertThat(ran.plan().toString()).doesNotContain("Merged By"));
-    check(
-        "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j NULLS LAST) FROM {a} WHERE s > 's1'",
-        ran -> assertThat(ran.all(SortExec.class)).hasSize(1));
+        "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY j) FROM {other}",
+        ran -> assertThat(ran.plan().toString()).contains("Buckets:").doesNotContain("Merged By"));
   }
 
   @Test
@@ -142,14 +183,14 @@ class BucketsTest {
         "SELECT id, id % 2 AS k, IF(id % 4 < 2, -0.0D, 0.0D) AS d FROM range(40000)");
     check(
         "SELECT id, row_number() OVER (PARTITION BY k ORDER BY d, id) FROM {tricky}",
-        ran -> assertThat(ran.all(SortExec.class)).hasSize(1));
+        ran -> assertSortsTies(ran, "k, d"));
     TABLES.add(
         "cased",
         layout("k", 2, "k,s"),
-        "SELECT id, id % 2 AS k, IF(id % 4 < 2, 'a', 'B') COLLATE UTF8_LCASE AS s FROM range(99)");
+        "SELECT id, id % 2 AS k, IF(id % 4 < 2, 'a', 'B') COLLATE UTF8_LCASE AS s FROM range(40000)");
     check(
         "SELECT id, rank() OVER (PARTITION BY k ORDER BY s) FROM {cased}",
-        ran -> assertThat(ran.all(SortExec.class)).hasSize(1));
+        ran -> assertSortsTies(ran, "k"));
   }
 
   @Test
