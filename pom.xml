@@ -56,6 +56,8 @@
       --add-opens=java.base/sun.security.action=ALL-UNNAMED
       --add-opens=java.base/sun.util.calendar=ALL-UNNAMED
     </spark.jvm.options>
+    <!-- Tests end before the optimising compiler repays the core that it takes. -->
+    <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</test.jvm.options>
   </properties>
 
   <dependencyManagement>
@@ -207,9 +209,11 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx3g ${spark.jvm.options}</argLine>
+            <argLine>-Xmx3g ${test.jvm.options} ${spark.jvm.options}</argLine>
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <winnow.bundle>${project.basedir}/../spark-connector/target/winnow-spark-${project.version}-bundle.jar</winnow.bundle>
+              <test.jvm.options>${test.jvm.options}</test.jvm.options>
             </systemPropertyVariables>
           </configuration>
           <executions>
@@ -257,7 +261,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>-Xmx3g ${spark.jvm.options}</argLine>
+          <argLine>-Xmx3g ${test.jvm.options} ${spark.jvm.options}</argLine>
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>

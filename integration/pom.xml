@@ -115,7 +115,8 @@
                   <includes>
                     <include>dev/winnow/stores/*IT.java</include>
                   </includes>
-                  <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m ${spark.jvm.options}</argLine>
+                  <!-- These tests share their servers and cluster. -->
+                  <forkCount>1</forkCount>
                   <!-- So that -DskipTests leaves just these. -->
                   <skipTests>false</skipTests>
                   <summaryFile>${project.build.directory}/failsafe-reports/stores-summary.xml</summaryFile>

@@ -37,6 +37,7 @@ public final class Bundle {
     Path output = folder.resolve("output.log");
     Path errors = folder.resolve("errors.log");
     program.directory(folder.toFile()).environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+    program.environment().put("JAVA_TOOL_OPTIONS", System.getProperty("test.jvm.options"));
     Process process =
         program.redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
     try {
