@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -75,6 +76,15 @@ public final class SharedSpark {
 
   public static String explain(String query, Object... arguments) {
     return (String) scalar("EXPLAIN " + query, arguments);
+  }
+
+  /** Waits until the listeners have seen every event. */
+  public static void drainEvents() {
+    try {
+      SPARK.sparkContext().listenerBus().waitUntilEmpty(120_000);
+    } catch (TimeoutException e) {
+      throw new AssertionError(e);
+    }
   }
 
   /** An unused table name, {@code winnow.db.tN}. */

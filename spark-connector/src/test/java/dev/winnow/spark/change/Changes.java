@@ -5,10 +5,10 @@ import static dev.winnow.spark.SharedSpark.spark;
 import static dev.winnow.spark.SharedSpark.sql;
 import static scala.jdk.javaapi.CollectionConverters.asJava;
 
+import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.catalog.Tables;
 import dev.winnow.spark.scan.WinnowScan;
 import java.util.Set;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -48,19 +48,11 @@ final class Changes {
           @Override
           public void onFailure(String name, QueryExecution query, Exception failure) {}
         };
-    drainEvents();
+    SharedSpark.drainEvents();
     spark().listenerManager().register(listener);
     body.run();
-    drainEvents();
+    SharedSpark.drainEvents();
     spark().listenerManager().unregister(listener);
     return rows.get();
-  }
-
-  private static void drainEvents() {
-    try {
-      spark().sparkContext().listenerBus().waitUntilEmpty(120_000);
-    } catch (TimeoutException e) {
-      throw new AssertionError(e);
-    }
   }
 }

@@ -2,9 +2,11 @@ package dev.winnow.spark.limits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.spark.SharedSpark;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
@@ -48,11 +50,24 @@ final class LimitsJob {
 
   /** The cache weighs its entries by estimates, so the heap is asked. */
   private static void requireCacheWithinBudget(String trial) {
-    long withCache = usedHeap();
+    long withCache = settledHeap();
     SharedCache.clear();
     long held = withCache - usedHeap();
 
     assertThat(held).as("bytes in the cache after %s", trial).isLessThan(2 * CACHE_BYTES);
+  }
+
+  /** Spark's threads let go of a query's events and broadcasts some time after it has ended. */
+  private static long settledHeap() {
+    SharedSpark.drainEvents();
+    long before;
+    long after = usedHeap();
+    do {
+      before = after;
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
+      after = usedHeap();
+    } while (before - after > 1 << 20);
+    return after;
   }
 
   private static long usedHeap() {

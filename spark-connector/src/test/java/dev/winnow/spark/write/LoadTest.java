@@ -8,10 +8,10 @@ import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.winnow.spark.SharedSpark;
 import dev.winnow.spark.catalog.Tables;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
@@ -128,7 +128,7 @@ class LoadTest {
     assertThat(observation.getAsJava()).containsEntry("rows", 40_000L);
   }
 
-  private static List<TaskMetrics> tasksOf(Runnable body) throws TimeoutException {
+  private static List<TaskMetrics> tasksOf(Runnable body) {
     List<TaskMetrics> tasks = new CopyOnWriteArrayList<>();
     SparkListener listener =
         new SparkListener() {
@@ -137,11 +137,11 @@ class LoadTest {
             tasks.add(end.taskMetrics());
           }
         };
-    spark().sparkContext().listenerBus().waitUntilEmpty();
+    SharedSpark.drainEvents();
     spark().sparkContext().addSparkListener(listener);
     try {
       body.run();
-      spark().sparkContext().listenerBus().waitUntilEmpty();
+      SharedSpark.drainEvents();
     } finally {
       spark().sparkContext().removeSparkListener(listener);
     }
