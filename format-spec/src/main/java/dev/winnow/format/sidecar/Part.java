@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One part of an open sidecar. Whatever is decoded from it goes through the shared cache. */
 public final class Part {
@@ -74,6 +75,12 @@ public final class Part {
   /** Something that is costly to derive from blocks, under a number of the caller's choice. */
   public <T> T derived(int id, Supplier<T> loader, ToLongFunction<T> retainedBytes) {
     return SharedCache.get(new DerivedKey(entry, id), loader, retainedBytes);
+  }
+
+  /** What {@link #derived} gave, if it is still cached. */
+  @SuppressWarnings("TypeParameterUnusedInFormals")
+  public <T> @Nullable T findDerived(int id) {
+    return SharedCache.find(new DerivedKey(entry, id));
   }
 
   /** Reads every byte from storage, whatever is cached, and throws if any is damaged. */

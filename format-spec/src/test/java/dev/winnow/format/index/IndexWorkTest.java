@@ -24,7 +24,9 @@ import dev.winnow.format.vector.VectorBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -113,6 +115,28 @@ class IndexWorkTest {
     }
     assertThat(bitmaps.values().value(4096)).isEqualTo(Value.of(4095));
     assertThat(bitmaps.nullRows().getCardinality()).isEqualTo(ROWS / 10);
+  }
+
+  @Test
+  void bitmapsCountAlikeWhicheverListsAreDecodedAlready() throws IOException {
+    IndexedFile file = file(new BitmapKind(), NUMBER, row -> Value.of(row % 20));
+    assertThat(file.select(is(NUMBER, Value.of(3))).count()).isEqualTo(ROWS / 20);
+    RoaringBitmap wanted = RoaringBitmap.bitmapOfRange(0, 2005);
+    int[] expected = IntStream.range(0, 21).map(code -> code < 5 ? 101 : 100).toArray();
+    expected[20] = 0;
+    List<ValueRows> loads = new ArrayList<>();
+    for (int round = 0; round < 2; round++) {
+      try (FileIndexes indexes = file.open()) {
+        loads.add(indexes.bitmaps(NUMBER));
+      }
+      assertThat(loads.get(round).countWithin(wanted)).isEqualTo(expected);
+    }
+    Files.delete(file.sidecar());
+    SharedCache.clear();
+    for (ValueRows bitmaps : loads) {
+      assertThat(bitmaps.countWithin(wanted)).isEqualTo(expected);
+      assertThat(bitmaps.nullRows().isEmpty()).isTrue();
+    }
   }
 
   @Test

@@ -58,7 +58,7 @@ public final class BitmapReader implements IndexReader {
     ListBlocks.Cursor cursor = lists.open(probe.part());
     RoaringBitmap rows;
     if (count <= FEW_CODES) {
-      cursor.expect(codes::stream);
+      cursor.expect(() -> codes.stream().filter(code -> probe.part().findDerived(code) == null));
       RoaringBitmap[] each =
           codes.stream()
               .mapToObj(code -> rows(probe.part(), cursor, code))
@@ -73,8 +73,9 @@ public final class BitmapReader implements IndexReader {
     return RowSelection.exactly(isComplement ? RoaringBitmap.flip(rows, 0L, rowCount) : rows);
   }
 
-  private static RoaringBitmap rows(Part part, ListBlocks.Cursor cursor, int code) {
-    return cursor.count(code) < CACHED_ROWS
+  /** A long list's block is left untouched once it is decoded, so that the cache can drop it. */
+  private RoaringBitmap rows(Part part, ListBlocks.Cursor cursor, int code) {
+    return !lists.isAlone(code) && cursor.count(code) < CACHED_ROWS
         ? Postings.of(cursor, code).toBitmap()
         : part.derived(
             code, () -> Postings.of(cursor, code).toBitmap(), RoaringBitmap::getLongSizeInBytes);
@@ -83,9 +84,14 @@ public final class BitmapReader implements IndexReader {
   /** Reads the whole index. */
   public ValueRows load(Part part) {
     ListBlocks.Cursor cursor = lists.open(part);
-    cursor.readAll();
+    @Nullable RoaringBitmap[] decoded = new RoaringBitmap[values.count() + 1];
+    lists
+        .firstCodes()
+        .filter(lists::isAlone)
+        .forEach(code -> decoded[code] = part.findDerived(code));
+    cursor.read(() -> lists.firstCodes().filter(code -> decoded[code] == null));
     Vector all = part.derived(ALL_VALUES, () -> values.all(part), Vector::retainedBytes);
-    return new Loaded(part, cursor, all, rowCount);
+    return new Loaded(part, cursor, decoded, all);
   }
 
   @Override
@@ -93,31 +99,50 @@ public final class BitmapReader implements IndexReader {
     return values.fences().retainedBytes() + lists.retainedBytes();
   }
 
-  private record Loaded(Part part, ListBlocks.Cursor cursor, Vector values, int rowCount)
-      implements ValueRows {
+  /** Holds each list either decoded, or in a block of its cursor. */
+  private final class Loaded implements ValueRows {
     /** A list this long is counted faster as a bitmap than from its stored form. */
     private static final int LONG_LIST = 512;
 
+    private final Part part;
+    private final ListBlocks.Cursor cursor;
+    private final @Nullable RoaringBitmap[] decoded;
+    private final Vector all;
+
+    Loaded(Part part, ListBlocks.Cursor cursor, @Nullable RoaringBitmap[] decoded, Vector all) {
+      this.part = part;
+      this.cursor = cursor;
+      this.decoded = decoded;
+      this.all = all;
+    }
+
+    @Override
+    public Vector values() {
+      return all;
+    }
+
     @Override
     public RoaringBitmap rows(int code) {
-      return BitmapReader.rows(part, cursor, code);
+      RoaringBitmap rows = decoded[code];
+      return rows != null ? rows : BitmapReader.this.rows(part, cursor, code);
     }
 
     @Override
     public RoaringBitmap nullRows() {
-      return rows(values.size());
+      return rows(all.size());
     }
 
     @Override
     public int[] countWithin(RoaringBitmap wanted) {
-      int[] counts = new int[values.size() + 1];
-      Arrays.setAll(counts, cursor::count);
+      int[] counts = new int[decoded.length];
+      Arrays.setAll(
+          counts, code -> decoded[code] == null ? cursor.count(code) : rows(code).getCardinality());
       if (wanted.contains(0L, rowCount)) {
         return counts;
       }
       long[] words = null;
       for (int code = 0; code < counts.length; code++) {
-        if (counts[code] >= LONG_LIST) {
+        if (counts[code] > 0 && (counts[code] >= LONG_LIST || decoded[code] != null)) {
           counts[code] = RoaringBitmap.andCardinality(rows(code), wanted);
         } else if (counts[code] > 0) {
           if (words == null) {

@@ -41,6 +41,17 @@ public final class ListBlocks {
     return new Cursor(part);
   }
 
+  /** Whether a list has a block to itself, as most long ones do. */
+  public boolean isAlone(int code) {
+    int block = blockNumber(code);
+    return firstCodes[block + 1] - firstCodes[block] == 1;
+  }
+
+  /** The first code of each block. */
+  public IntStream firstCodes() {
+    return Arrays.stream(firstCodes, 0, firstCodes.length - 1);
+  }
+
   private int blockNumber(int code) {
     int found = Arrays.binarySearch(firstCodes, code);
     return found >= 0 ? found : -found - 2;
@@ -74,12 +85,10 @@ public final class ListBlocks {
       part.expect(() -> codes.get().map(code -> firstBlock + blockNumber(code)));
     }
 
-    /** Reads all blocks, after which the cursor no longer needs its file. */
-    public void readAll() {
-      expect(() -> Arrays.stream(firstCodes, 0, blocks.length));
-      for (int block = 0; block < blocks.length; block++) {
-        blockOf(firstCodes[block]);
-      }
+    /** Reads the blocks of these lists, for which the cursor then no longer needs its file. */
+    public void read(Supplier<IntStream> codes) {
+      expect(codes);
+      codes.get().forEach(this::blockOf);
     }
 
     /** The number of entries in a list. */

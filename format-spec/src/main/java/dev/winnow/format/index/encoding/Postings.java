@@ -8,6 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.RoaringBitmapWriter;
 
 /**
  * Ascending positions below a limit, stored in the shorter of two forms. A list as long as one bit
@@ -111,22 +112,24 @@ public final class Postings {
   }
 
   public RoaringBitmap toBitmap() {
-    RoaringBitmap positions;
-    if (end - start > limit >>> 7) {
+    // From one position in 16, Roaring keeps bits too.
+    if (end - start > limit >>> 4) {
       long[] words = words(limit);
       addTo(words);
-      positions = BitSetUtil.bitmapOf(words);
-    } else {
-      positions = new RoaringBitmap();
-      walk(
-          (first, count) -> {
-            if (count == 1) {
-              positions.add(first);
-            } else {
-              positions.add((long) first, (long) first + count);
-            }
-          });
+      return BitSetUtil.bitmapOf(words);
     }
+    RoaringBitmapWriter<RoaringBitmap> writer =
+        RoaringBitmapWriter.writer().optimiseForArrays().runCompress(false).get();
+    walk(
+        (first, count) -> {
+          if (count == 1) {
+            writer.add(first);
+          } else {
+            writer.add(first, (long) first + count);
+          }
+        });
+    RoaringBitmap positions = writer.get();
+    positions.trim();
     return positions;
   }
 
