@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.winnow.spark.SharedSpark;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
@@ -173,6 +175,22 @@ class BucketsTest {
         .containsOnlyOnce("Merged By")
         .containsOnlyOnce("Sort [");
     assertThat(SharedSpark.scalar(join + 5)).isEqualTo(5L);
+  }
+
+  @Test
+  void manyFilesOfWideRowsAreSortedWholeRatherThanByTies() {
+    String table = SharedSpark.freshTable();
+    String texts =
+        IntStream.range(0, 40).mapToObj(i -> "'a' AS s" + i).collect(Collectors.joining(", "));
+    sql(
+        "CREATE TABLE %s USING winnow PARTITIONED BY (p) TBLPROPERTIES (%s)"
+            + " AS SELECT id, id %% 50 AS k, id %% 10 AS p, %s FROM range(40000)",
+        table, layout("k", 1, "k"), texts);
+    String ranked = ", rank() OVER (PARTITION BY k ORDER BY id) FROM " + table;
+    assertThat(SharedSpark.explain("SELECT s0" + ranked)).contains("WinnowSortTies");
+    assertThat(SharedSpark.explain("SELECT *" + ranked))
+        .contains("Sort [")
+        .doesNotContain("Merged By");
   }
 
   @Test
