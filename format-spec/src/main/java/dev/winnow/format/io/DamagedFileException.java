@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 public final class DamagedFileException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  private final String location;
+
   /** Whether a failure to read a file says that it is gone or damaged, so that no retry helps. */
   public static boolean isLasting(RuntimeException failure) {
     return failure instanceof DamagedFileException
@@ -21,5 +23,10 @@ public final class DamagedFileException extends RuntimeException {
 
   public DamagedFileException(String location, String problem, @Nullable Throwable cause) {
     super(location + " is damaged: " + problem, cause);
+    this.location = location;
+  }
+
+  public String location() {
+    return location;
   }
 }

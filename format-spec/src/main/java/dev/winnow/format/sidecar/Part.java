@@ -83,6 +83,11 @@ public final class Part {
     return SharedCache.find(new DerivedKey(entry, id));
   }
 
+  /** See {@link Sidecar#decode}. It needs no open file if the work reads none. */
+  public <T> T decode(Supplier<T> work) {
+    return sidecar.decode(work);
+  }
+
   /** Reads every byte from storage, whatever is cached, and throws if any is damaged. */
   public void verify() {
     sidecar.readDirectory();

@@ -42,8 +42,7 @@ public final class AggregateReader implements BatchReader {
             scan.indexes(),
             scan.candidates().certain(),
             scan.file().stored().rowCount());
-    answer.addTo(table);
-    return answer.unanswered(scan.candidates().rows());
+    return answer.addTo(table, scan.candidates().rows());
   }
 
   @Override

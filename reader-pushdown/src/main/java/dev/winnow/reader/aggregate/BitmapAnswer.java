@@ -3,6 +3,7 @@ package dev.winnow.reader.aggregate;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.kind.ValueRows;
+import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.query.Aggregation;
@@ -21,6 +22,10 @@ import org.roaringbitmap.RoaringBitmap;
 final class BitmapAnswer {
   /** Each combination of the leading terms costs a pass over the last term's bitmaps. */
   private static final int MAX_LEADING_COMBINATIONS = 1024;
+
+  /** The codes of the last term that occur with these of the others, and how often. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Combinations(int[] leadingCodes, int[] lastCodes, int[] counts) {}
 
   private final List<Term> terms;
   private final List<ValueRows> bitmaps;
@@ -59,14 +64,27 @@ final class BitmapAnswer {
         : new BitmapAnswer(terms, bitmaps);
   }
 
-  void add(RoaringBitmap passing, GroupTable table) {
-    add(passing, new int[terms.size()], 0, table);
+  /** Adds nothing, and returns false, if a bitmap turns out to be damaged. */
+  boolean add(RoaringBitmap passing, GroupTable table) {
+    List<Combinations> found = new ArrayList<>();
+    try {
+      count(passing, new int[terms.size() - 1], 0, found);
+    } catch (DamagedFileException e) {
+      FileIndexes.warnOnce(e.location(), e);
+      return false;
+    }
+    found.forEach(each -> add(each, table));
+    return true;
   }
 
-  private void add(RoaringBitmap rows, int[] codes, int depth, GroupTable table) {
+  private void count(RoaringBitmap rows, int[] codes, int depth, List<Combinations> found) {
     ValueRows term = bitmaps.get(depth);
     if (depth == terms.size() - 1) {
-      addCounts(term.countWithin(rows), codes, table);
+      int[] counts = term.countWithin(rows);
+      int[] present = IntStream.range(0, counts.length).filter(code -> counts[code] > 0).toArray();
+      found.add(
+          new Combinations(
+              codes.clone(), present, IntStream.of(present).map(code -> counts[code]).toArray()));
       return;
     }
     for (int code = 0; code <= term.values().size(); code++) {
@@ -74,19 +92,18 @@ final class BitmapAnswer {
       RoaringBitmap both = RoaringBitmap.and(rows, holding);
       if (!both.isEmpty()) {
         codes[depth] = code;
-        add(both, codes, depth + 1, table);
+        count(both, codes, depth + 1, found);
       }
     }
   }
 
-  private void addCounts(int[] counts, int[] leadingCodes, GroupTable table) {
-    int[] present = IntStream.range(0, counts.length).filter(code -> counts[code] > 0).toArray();
+  private void add(Combinations found, GroupTable table) {
     List<Vector> columns = new ArrayList<>();
     for (int i = 0; i < terms.size(); i++) {
       Vector values = bitmaps.get(i).values();
       VectorBuilder column = VectorBuilder.of(terms.get(i).type());
-      for (int lastCode : present) {
-        int code = i == terms.size() - 1 ? lastCode : leadingCodes[i];
+      for (int lastCode : found.lastCodes()) {
+        int code = i == terms.size() - 1 ? lastCode : found.leadingCodes()[i];
         if (code == values.size()) {
           column.appendNull();
         } else {
@@ -95,10 +112,7 @@ final class BitmapAnswer {
       }
       columns.add(column.build());
     }
-    int[] repeats = IntStream.of(present).map(code -> counts[code]).toArray();
-    if (present.length > 0) {
-      table.add(term -> values(term, columns), present.length, repeats);
-    }
+    table.add(term -> values(term, columns), found.counts().length, found.counts());
   }
 
   /** Only combinations that occur get here, so an expression fails only as it would on the rows. */

@@ -28,7 +28,7 @@ public final class IndexAnswer {
     byBitmaps = bitmaps == null ? NO_ROWS : without(passing, byBounds);
   }
 
-  /** Those of the file's candidates that must still be read. */
+  /** Those of the file's candidates that must still be read, if the bitmaps are sound. */
   public RoaringBitmap unanswered(RoaringBitmap candidates) {
     return without(without(candidates, byBounds), byBitmaps);
   }
@@ -38,13 +38,14 @@ public final class IndexAnswer {
     return byBitmaps.getCardinality();
   }
 
-  void addTo(GroupTable table) {
+  /** Returns those of the file's candidates that must still be read. */
+  RoaringBitmap addTo(GroupTable table, RoaringBitmap candidates) {
     if (bounds != null) {
       bounds.add(byBounds, table);
     }
-    if (bitmaps != null) {
-      bitmaps.add(byBitmaps, table);
-    }
+    return bitmaps != null && bitmaps.add(byBitmaps, table)
+        ? unanswered(candidates)
+        : without(candidates, byBounds);
   }
 
   /** The rows to leave out are among the others, so equal counts mean that nothing is left. */

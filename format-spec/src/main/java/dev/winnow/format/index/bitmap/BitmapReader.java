@@ -124,7 +124,7 @@ public final class BitmapReader implements IndexReader {
     @Override
     public RoaringBitmap rows(int code) {
       RoaringBitmap rows = decoded[code];
-      return rows != null ? rows : BitmapReader.this.rows(part, cursor, code);
+      return rows != null ? rows : part.decode(() -> BitmapReader.this.rows(part, cursor, code));
     }
 
     @Override
@@ -134,6 +134,17 @@ public final class BitmapReader implements IndexReader {
 
     @Override
     public int[] countWithin(RoaringBitmap wanted) {
+      return part.decode(
+          () -> {
+            int[] counts = count(wanted);
+            if (Arrays.stream(counts).asLongStream().sum() != wanted.getLongCardinality()) {
+              throw new IllegalStateException("the lists do not hold each row once");
+            }
+            return counts;
+          });
+    }
+
+    private int[] count(RoaringBitmap wanted) {
       int[] counts = new int[decoded.length];
       Arrays.setAll(
           counts, code -> decoded[code] == null ? cursor.count(code) : rows(code).getCardinality());

@@ -4,8 +4,9 @@ import dev.winnow.format.vector.Vector;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * A file's distinct values of a term, and the rows that hold each. All of it has been read and
- * verified, so no method fails. Bitmaps are shared, and must not be changed.
+ * A file's distinct values of a term, and the rows that hold each. All of it has been read and has
+ * passed its checksums, but a list is decoded on use, and throws {@code DamagedFileException} if it
+ * makes no sense. Bitmaps are shared, and must not be changed.
  */
 public interface ValueRows {
   /** The values in ascending order, without null. A value's position is its code. */
