@@ -108,7 +108,7 @@
       <dependency>
         <groupId>org.roaringbitmap</groupId>
         <artifactId>RoaringBitmap</artifactId>
-        <version>1.6.23</version>
+        <version>1.8.0</version>
       </dependency>
       <dependency>
         <groupId>org.apache.spark</groupId>

@@ -28,11 +28,6 @@ public record RowSelection(RoaringBitmap possible, RoaringBitmap certain) {
     return atMost(RoaringBitmap.bitmapOfRange(0, rowCount));
   }
 
-  /** Whether some rows are all among others. Roaring's own test errs on runs against a bitset. */
-  public static boolean includes(RoaringBitmap rows, RoaringBitmap some) {
-    return RoaringBitmap.andCardinality(rows, some) == some.getCardinality();
-  }
-
   public boolean isEmpty() {
     return possible.isEmpty();
   }

@@ -130,7 +130,7 @@ public record RowPruner(List<Conjunct> conjuncts, List<Round> rounds, @Nullable 
 
   /** The candidates never exceed what is possible, so an exact answer holds for them all. */
   private static boolean settles(RowSelection known, RoaringBitmap candidates) {
-    return known.isExact() || RowSelection.includes(known.certain(), candidates);
+    return known.isExact() || known.certain().contains(candidates);
   }
 
   private static RowSelection combine(Conjunct conjunct, List<RowSelection> byLeaf) {

@@ -1,6 +1,5 @@
 package dev.winnow.writer.commit;
 
-import dev.winnow.format.filter.RowSelection;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.vector.LongVector;
@@ -45,7 +44,7 @@ public record Replacement(List<FileEntry> old, List<DataFile> written) {
       }
       RoaringBitmap before = then.deletedPositions(storage);
       RoaringBitmap after = now.deletedPositions(storage);
-      if (!RowSelection.includes(after, before)) {
+      if (!after.contains(before)) {
         return null;
       }
       rowIds.fetch(

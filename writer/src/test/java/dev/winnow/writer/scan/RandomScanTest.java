@@ -38,8 +38,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Compares scans of random tables with the same queries on a list of their rows. The system
- * properties {@code winnow.scan.tables}, {@code .filters} (for each table) and {@code .seed} (the
- * first) make a longer run.
+ * properties {@code winnow.scan.tables}, {@code .filters} (for each table), {@code .rows} (the most
+ * in a load) and {@code .seed} (the first) make a longer run.
  */
 class RandomScanTest {
   private static final int FILTERS = Integer.getInteger("winnow.scan.filters", 150);

@@ -56,7 +56,7 @@ final class RandomTables {
             new TableDefinition(tables.schema, tables.spec(), tables.layout(), tables.properties()),
             isRemote);
     RandomVectors vectors = new RandomVectors(random.nextLong());
-    int largest = random.nextInt(12) == 0 ? 12_000 : 400;
+    int largest = Integer.getInteger("winnow.scan.rows", random.nextInt(12) == 0 ? 12_000 : 400);
     long next = 0;
     for (int batch = random.nextInt(4); batch >= 0; batch--) {
       int size = 1 + random.nextInt(largest);
