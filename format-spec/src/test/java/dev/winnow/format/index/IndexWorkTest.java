@@ -114,7 +114,8 @@ class IndexWorkTest {
       assertThat(bitmaps.countWithin(RoaringBitmap.bitmapOf(rows))).isEqualTo(expected);
     }
     assertThat(bitmaps.values().value(4096)).isEqualTo(Value.of(4095));
-    assertThat(bitmaps.nullRows().getCardinality()).isEqualTo(ROWS / 10);
+    assertThat(bitmaps.within(RoaringBitmap.bitmapOfRange(0, ROWS)).get(4097).getCardinality())
+        .isEqualTo(ROWS / 10);
   }
 
   @Test
@@ -135,7 +136,8 @@ class IndexWorkTest {
     SharedCache.clear();
     for (ValueRows bitmaps : loads) {
       assertThat(bitmaps.countWithin(wanted)).isEqualTo(expected);
-      assertThat(bitmaps.nullRows().isEmpty()).isTrue();
+      assertThat(bitmaps.within(wanted).stream().mapToInt(RoaringBitmap::getCardinality).toArray())
+          .isEqualTo(expected);
     }
   }
 

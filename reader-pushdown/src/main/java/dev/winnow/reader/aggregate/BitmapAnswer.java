@@ -87,12 +87,11 @@ final class BitmapAnswer {
               codes.clone(), present, IntStream.of(present).map(code -> counts[code]).toArray()));
       return;
     }
-    for (int code = 0; code <= term.values().size(); code++) {
-      RoaringBitmap holding = code == term.values().size() ? term.nullRows() : term.rows(code);
-      RoaringBitmap both = RoaringBitmap.and(rows, holding);
-      if (!both.isEmpty()) {
+    List<RoaringBitmap> byCode = term.within(rows);
+    for (int code = 0; code < byCode.size(); code++) {
+      if (!byCode.get(code).isEmpty()) {
         codes[depth] = code;
-        count(both, codes, depth + 1, found);
+        count(byCode.get(code), codes, depth + 1, found);
       }
     }
   }

@@ -74,8 +74,9 @@ public record Coverage(
   }
 
   private static Coverage load(TableVersion table, SortedIndex index) {
-    Map<String, FileEntry> uncovered = new LinkedHashMap<>();
-    LiveFiles.of(table).forEach(file -> uncovered.put(file.stored().location(), file));
+    Map<String, FileEntry> files = new LinkedHashMap<>();
+    LiveFiles.of(table).forEach(file -> files.put(file.stored().location(), file));
+    Map<String, FileEntry> uncovered = new LinkedHashMap<>(files);
     List<LiveRun> runs = new ArrayList<>();
     Set<String> declined = new HashSet<>();
     Set<String> idle = new HashSet<>();
@@ -84,7 +85,7 @@ public record Coverage(
         Overlap.map(
                 Storage.isRemote(table.location()),
                 names,
-                name -> read(table, index.folder() + name))
+                name -> read(table, index.folder() + name, files))
             .iterator();
     for (String name : names) {
       Run run = stored.next();
@@ -114,9 +115,20 @@ public record Coverage(
   }
 
   /** Null if the run is missing or damaged. */
-  private static @Nullable Run read(TableVersion table, String location) {
+  private static @Nullable Run read(
+      TableVersion table, String location, Map<String, FileEntry> files) {
+    if (LiveRun.hasFailed(location)) {
+      return null;
+    }
     try {
-      return LiveRun.hasFailed(location) ? null : Run.read(table.storage(), location);
+      Run run = Run.read(table.storage(), location);
+      for (Run.Source source : run.sources()) {
+        FileEntry file = files.get(source.location());
+        if (file != null && file.stored().rowCount() != source.rows()) {
+          throw new DamagedFileException(location, "it miscounts the rows of " + source.location());
+        }
+      }
+      return run;
     } catch (DamagedFileException | UncheckedIOException e) {
       LiveRun.failed(location, e);
       return null;

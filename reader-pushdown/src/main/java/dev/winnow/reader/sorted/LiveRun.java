@@ -4,6 +4,7 @@ import dev.winnow.format.filter.Filter;
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.index.sorted.SortedIndex;
+import dev.winnow.format.io.DamagedFileException;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
@@ -63,7 +64,8 @@ public final class LiveRun {
     liveness =
         dead.isEmpty() && Arrays.stream(deletes).allMatch(Objects::isNull)
             ? Filter.TRUE
-            : new Liveness(index.shape().storage(), starts, dead, deletes).filter(index.entry());
+            : new Liveness(index.shape().storage(), location, starts, dead, deletes)
+                .filter(index.entry());
   }
 
   /** Keeps plans away from the run at a location. Rethrows the failure of a killed task. */
@@ -124,10 +126,12 @@ public final class LiveRun {
   void locate(long[] entries, Map<FileEntry, RoaringBitmap> positions) {
     Arrays.sort(entries);
     for (int next = 0; next < entries.length; ) {
-      int source = Liveness.sourceOf(starts, entries[next]);
-      RoaringBitmap rows =
-          positions.computeIfAbsent(
-              Objects.requireNonNull(bySource[source]), file -> new RoaringBitmap());
+      int source = Liveness.sourceOf(location, starts, entries[next]);
+      FileEntry file = bySource[source];
+      if (file == null) {
+        throw new DamagedFileException(location, "it has entries of a file that it declined");
+      }
+      RoaringBitmap rows = positions.computeIfAbsent(file, absent -> new RoaringBitmap());
       while (next < entries.length && entries[next] < starts[source + 1]) {
         rows.add((int) (entries[next++] - starts[source]));
       }

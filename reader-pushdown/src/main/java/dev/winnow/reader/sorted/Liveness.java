@@ -22,20 +22,26 @@ final class Liveness implements Term.Evaluator {
   private static final long serialVersionUID = 1L;
 
   private final Storage storage;
+  private final String run;
   private final long[] starts;
   private final BitSet dead;
   private final @Nullable DeletionVector[] deletes;
 
   /** Takes for each data file the number of its first row, whether it is gone, and its deletes. */
-  Liveness(Storage storage, long[] starts, BitSet dead, @Nullable DeletionVector[] deletes) {
+  Liveness(
+      Storage storage, String run, long[] starts, BitSet dead, @Nullable DeletionVector[] deletes) {
     this.storage = storage;
+    this.run = run;
     this.starts = starts;
     this.dead = dead;
     this.deletes = deletes;
   }
 
   /** The data file of an entry. No file of a run is empty, so the starts are distinct. */
-  static int sourceOf(long[] starts, long entry) {
+  static int sourceOf(String run, long[] starts, long entry) {
+    if (entry < 0 || entry >= starts[starts.length - 1]) {
+      throw new DamagedFileException(run, "its entry " + entry + " is of no data file");
+    }
     int found = Arrays.binarySearch(starts, entry);
     return found >= 0 ? found : -found - 2;
   }
@@ -54,7 +60,7 @@ final class Liveness implements Term.Evaluator {
     long[] isLive = new long[entries.size()];
     for (int row = 0; row < isLive.length; row++) {
       long entry = entries.values()[row];
-      int source = sourceOf(starts, entry);
+      int source = sourceOf(run, starts, entry);
       DeletionVector vector = deletes[source];
       RoaringBitmap rows = deleted[source];
       if (vector != null && rows == null) {

@@ -40,11 +40,11 @@ final class Lookup {
           long[] numbers = ((LongVector) batch.vectors().get(0).flatten()).values();
           Arrays.stream(numbers, 0, batch.size()).forEach(entries);
         }
+        runs.get(i).locate(entries.build().toArray(), positions);
       } catch (DamagedFileException | UncheckedIOException e) {
         LiveRun.failed(runs.get(i).location(), e);
         return null;
       }
-      runs.get(i).locate(entries.build().toArray(), positions);
     }
     return positions;
   }

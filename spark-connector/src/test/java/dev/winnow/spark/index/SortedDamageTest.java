@@ -7,14 +7,19 @@ import static dev.winnow.spark.SharedSpark.scalar;
 import static dev.winnow.spark.SharedSpark.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.Storage;
 import dev.winnow.reader.manifest.FileEntry;
+import dev.winnow.reader.sorted.LiveRun;
 import dev.winnow.spark.Profiles;
 import dev.winnow.spark.SharedSpark;
+import dev.winnow.spark.Warnings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
@@ -82,6 +87,25 @@ class SortedDamageTest {
     assertSameRows("SELECT * FROM {t} WHERE k = 7", table, reference);
     assertSameRows("SELECT id FROM {t} WHERE k < -90", table, reference);
     assertThat(scalar("SELECT coverage FROM %s.indexes", table)).isEqualTo(0.0);
+    repair();
+  }
+
+  @Test
+  void aRunThatMiscountsTheRowsOfAFileMeansAScan() throws IOException {
+    LiveRun live = People.coverage(table, "i").runs().get(0);
+    Path file = People.runFiles(table, live.name()).get(0);
+    List<Run.Source> shifted =
+        live.run().sources().stream()
+            .map(source -> new Run.Source(source.location(), source.rows() - 1, false))
+            .toList();
+    Files.delete(file);
+    new Run(live.run().types(), shifted, live.run().parts())
+        .write(new Storage(Configuration::new), file.toString());
+    SharedCache.clear();
+    try (Warnings warnings = new Warnings()) {
+      assertSameRows("SELECT * FROM {t} WHERE k = 7", table, reference);
+      assertThat(warnings.messages()).singleElement().asString().contains("miscounts the rows");
+    }
     repair();
   }
 

@@ -11,6 +11,8 @@ import dev.winnow.format.sidecar.Part;
 import dev.winnow.format.vector.Vector;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.FastAggregation;
@@ -122,14 +124,16 @@ public final class BitmapReader implements IndexReader {
     }
 
     @Override
-    public RoaringBitmap rows(int code) {
-      RoaringBitmap rows = decoded[code];
-      return rows != null ? rows : part.decode(() -> BitmapReader.this.rows(part, cursor, code));
-    }
-
-    @Override
-    public RoaringBitmap nullRows() {
-      return rows(all.size());
+    public List<RoaringBitmap> within(RoaringBitmap wanted) {
+      return part.decode(
+          () -> {
+            List<RoaringBitmap> each =
+                IntStream.range(0, decoded.length)
+                    .mapToObj(code -> RoaringBitmap.and(rows(code), wanted))
+                    .toList();
+            requireTotal(each.stream().mapToInt(RoaringBitmap::getCardinality), wanted);
+            return each;
+          });
     }
 
     @Override
@@ -137,11 +141,20 @@ public final class BitmapReader implements IndexReader {
       return part.decode(
           () -> {
             int[] counts = count(wanted);
-            if (Arrays.stream(counts).asLongStream().sum() != wanted.getLongCardinality()) {
-              throw new IllegalStateException("the lists do not hold each row once");
-            }
+            requireTotal(Arrays.stream(counts), wanted);
             return counts;
           });
+    }
+
+    private static void requireTotal(IntStream counts, RoaringBitmap wanted) {
+      if (counts.asLongStream().sum() != wanted.getLongCardinality()) {
+        throw new IllegalStateException("the lists do not hold each row once");
+      }
+    }
+
+    private RoaringBitmap rows(int code) {
+      RoaringBitmap rows = decoded[code];
+      return rows != null ? rows : BitmapReader.this.rows(part, cursor, code);
     }
 
     private int[] count(RoaringBitmap wanted) {

@@ -136,7 +136,14 @@ public record ValuePages(ValueKind kind, int count, boolean hasNull, Vector fenc
   }
 
   private Vector page(Part part, int page) {
-    return part.block(
-        page, bytes -> ValueList.read(kind, new ByteSource(bytes, 0)), Vector::retainedBytes);
+    return part.block(page, bytes -> decode(page, bytes), Vector::retainedBytes);
+  }
+
+  private Vector decode(int page, byte[] bytes) {
+    Vector values = ValueList.read(kind, new ByteSource(bytes, 0));
+    if (values.size() != Math.min(PAGE_VALUES, count - page * PAGE_VALUES)) {
+      throw new IllegalStateException("page " + page + " has " + values.size() + " values");
+    }
+    return values;
   }
 }

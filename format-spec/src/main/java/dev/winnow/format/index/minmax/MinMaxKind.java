@@ -18,6 +18,7 @@ import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.types.Type;
 
 /** Keeps the bounds of each zone. Every atomic column has one of granularity 1 without asking. */
@@ -79,7 +80,9 @@ public record MinMaxKind(int granularity) implements IndexKind {
   @Override
   public IndexReader read(ByteSource head, Type type, Zones zones) {
     int[] nullCounts = new int[zones.count()];
-    Arrays.setAll(nullCounts, zone -> head.readCount());
+    Arrays.setAll(
+        nullCounts,
+        zone -> Objects.checkIndex(head.readCount(), zones.end(zone) - zones.start(zone) + 1));
     boolean isTruncated = head.readCount() == 1;
     Vector bounds = ValueList.read(ValueKind.of(type), head);
     VectorBuilder min = VectorBuilder.of(type);
