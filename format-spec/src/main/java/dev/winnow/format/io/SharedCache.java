@@ -41,9 +41,14 @@ public final class SharedCache {
       return (V) entry.value();
     }
     V value = loader.get();
-    long bytes = retainedBytes.applyAsLong(value) + ENTRY_OVERHEAD;
-    ENTRIES.put(key, new Entry(value, (int) Math.min(Integer.MAX_VALUE, bytes)));
+    put(key, value, retainedBytes.applyAsLong(value));
     return value;
+  }
+
+  /** Takes the place of what the key has now. */
+  public static void put(Record key, Object value, long retainedBytes) {
+    long bytes = retainedBytes + ENTRY_OVERHEAD;
+    ENTRIES.put(key, new Entry(value, (int) Math.min(Integer.MAX_VALUE, bytes)));
   }
 
   /** The cached value, if there is one. */

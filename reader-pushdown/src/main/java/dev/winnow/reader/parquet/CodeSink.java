@@ -1,6 +1,5 @@
 package dev.winnow.reader.parquet;
 
-import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.format.vector.Vector;
 import java.util.Arrays;
 import java.util.Objects;
@@ -8,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects codes into one dictionary. */
 final class CodeSink extends ValueSink {
-  private final Vector dictionary;
+  private final Dictionary dictionary;
   private final boolean isSealed;
   private int[] codes;
 
   /** Codes from a sealed file are known to lie in the dictionary. */
-  CodeSink(Vector dictionary, boolean isSealed, int capacity) {
+  CodeSink(Dictionary dictionary, boolean isSealed, int capacity) {
     super(capacity);
     this.dictionary = dictionary;
     this.isSealed = isSealed;
@@ -46,6 +45,6 @@ final class CodeSink extends ValueSink {
         Objects.checkIndex(codes[i], dictionary.size());
       }
     }
-    return new DictionaryVector(size(), nulls, codes, dictionary);
+    return dictionary.valuesOf(codes, size(), nulls);
   }
 }

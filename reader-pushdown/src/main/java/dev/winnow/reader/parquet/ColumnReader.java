@@ -32,8 +32,9 @@ public final class ColumnReader {
 
   /**
    * The values of the first {@code count} rows, which are strictly ascending; a later call may go
-   * back. Dictionary-encoded values come as a {@code DictionaryVector}. In a file of ours its
-   * dictionary is sorted, and the same instance in each call.
+   * back. Dictionary-encoded values come as a {@code DictionaryVector}, except a few numbers out of
+   * a large dictionary. In a file of ours the dictionary is sorted, and the same instance in each
+   * call.
    */
   public Vector read(int[] rows, int count) {
     if (count == 0) {

@@ -2,8 +2,6 @@ package dev.winnow.reader.parquet;
 
 import dev.winnow.format.io.ByteRange;
 import dev.winnow.format.io.Fetched;
-import dev.winnow.format.io.SharedCache;
-import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.value.ValueKind;
 import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.DictionaryVector;
@@ -21,23 +19,18 @@ import org.jspecify.annotations.Nullable;
 final class LeafReader {
   private static final int GUESS_LIMIT = 1 << 17;
 
-  private record DictionaryKey(StoredFile file, long offset, Type type) {}
-
   private final FileInput input;
   private final FileField leaf;
   private final List<Footer.Chunk> chunks;
   private final Type type;
   private final UnaryOperator<Vector> conversion;
   private final PageFetcher fetcher;
+  private final DictionaryLoader dictionaries;
   private final PageLevels pageLevels;
   private final PageValues pageValues;
   private @Nullable PageTable pages;
   private @Nullable Page loaded;
   private @Nullable Levels levels;
-
-  // Held here so that callers see one instance, whatever the cache evicts.
-  private @Nullable Page dictionaryPage;
-  private @Nullable Vector dictionary;
 
   LeafReader(
       FileInput input,
@@ -51,6 +44,7 @@ final class LeafReader {
     this.type = type;
     this.conversion = conversion;
     this.fetcher = new PageFetcher(input);
+    this.dictionaries = new DictionaryLoader(input, leaf, type, conversion, fetcher);
     this.pageLevels = new PageLevels(leaf);
     this.pageValues = new PageValues(leaf);
   }
@@ -82,13 +76,13 @@ final class LeafReader {
 
   /** The pages with their dictionaries, or nothing if all of them are at hand. */
   List<ByteRange> rangesToFetch(List<Page> wanted) {
-    Stream<Page> dictionaries =
+    Stream<Page> missing =
         wanted.stream()
             .flatMap(page -> Stream.ofNullable(page.form().dictionary()))
             .distinct()
-            .filter(page -> !isSame(page, dictionaryPage) && SharedCache.find(keyOf(page)) == null);
+            .filter(page -> !dictionaries.isAtHand(page));
     List<Page> needed =
-        Stream.concat(dictionaries, wanted.stream().filter(page -> !isSame(page, loaded))).toList();
+        Stream.concat(missing, wanted.stream().filter(page -> !Page.isSame(page, loaded))).toList();
     return needed.stream().allMatch(fetcher::hasFetched)
         ? List.of()
         : needed.stream().map(page -> new ByteRange(page.offset(), page.end())).toList();
@@ -96,10 +90,6 @@ final class LeafReader {
 
   void hold(Fetched fetched) {
     fetcher.hold(fetched);
-  }
-
-  private DictionaryKey keyOf(Page page) {
-    return new DictionaryKey(input.file(), page.offset(), type);
   }
 
   /** In a foreign file the encoding may change from page to page; each stretch makes a piece. */
@@ -116,12 +106,12 @@ final class LeafReader {
       index = table.find(rows[from], index);
       Page page = table.get(index);
       int to = table.endOfRows(index, rows, from, count);
-      if (!isSame(page.form().dictionary(), form.dictionary())) {
+      if (!Page.isSame(page.form().dictionary(), form.dictionary())) {
         pieces.add(finish(sink));
         form = page.form();
         sink = sinkFor(form, count - from);
       }
-      if (!isSame(page, loaded)) {
+      if (!Page.isSame(page, loaded)) {
         fetcher.prefetch(table, index, rows, to, count);
         load(page);
       }
@@ -147,10 +137,6 @@ final class LeafReader {
     return (int) Math.min(GUESS_LIMIT, values + values / 8);
   }
 
-  private static boolean isSame(@Nullable Page page, @Nullable Page other) {
-    return (page == null ? -1 : page.offset()) == (other == null ? -1 : other.offset());
-  }
-
   private void load(Page page) throws IOException {
     loaded = null;
     PageBody body = fetcher.fetch(page);
@@ -164,22 +150,8 @@ final class LeafReader {
     if (page == null) {
       return ValueSink.plain(leaf, capacity);
     }
-    if (dictionary == null || !isSame(page, dictionaryPage)) {
-      dictionary =
-          SharedCache.get(
-              keyOf(page), () -> input.decode(() -> readDictionary(page)), Vector::retainedBytes);
-      dictionaryPage = page;
-    }
-    return new CodeSink(dictionary, chunks.get(0).pageTable() != null, capacity);
-  }
-
-  private Vector readDictionary(Page page) throws IOException {
-    int count = page.valueCount();
-    PageValues values = new PageValues(leaf);
-    values.load(page.form(), fetcher.another().fetch(page), count);
-    ValueSink sink = ValueSink.plain(leaf, count);
-    sink.append(values, Picks.all(count));
-    return finish(sink);
+    return new CodeSink(
+        dictionaries.get(page, capacity), chunks.get(0).pageTable() != null, capacity);
   }
 
   private Vector finish(ValueSink sink) {

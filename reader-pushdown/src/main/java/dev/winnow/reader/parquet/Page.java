@@ -36,6 +36,10 @@ record Page(
   /** A V2 page has its levels uncompressed, and their sizes in its header. */
   record LevelSizes(int repetition, int definition) {}
 
+  static boolean isSame(@Nullable Page page, @Nullable Page other) {
+    return (page == null ? -1 : page.offset()) == (other == null ? -1 : other.offset());
+  }
+
   /** Refuses what no page of the file could claim, before anything is allocated for it. */
   void check(FileInput input, FileField leaf) {
     boolean isDictionary = firstRow == endRow;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.value.SortableDouble;
 import dev.winnow.format.value.Value;
 import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.Dictionaries;
@@ -16,6 +17,7 @@ import dev.winnow.format.vector.ListVector;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
+import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.parquet.ColumnReader;
 import dev.winnow.reader.parquet.DataFileReader;
 import java.io.IOException;
@@ -23,10 +25,14 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadCostTest {
   private static final int ROWS = 100_000;
@@ -77,6 +83,37 @@ class ReadCostTest {
     assertThat(first.codes()).isEqualTo(Arrays.copyOf(coded.codes(), ROWS));
     assertThat(second.dictionary()).isSameAs(first.dictionary());
     assertThat(file.size()).isLessThan(ROWS * 5 / 4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"int", "long", "float", "double", "decimal(9, 2)", "date"})
+  void aLargeDictionaryOfNumbersIsDecodedOnlyForManyRows(String name) {
+    Type type = Types.fromPrimitiveString(name);
+    Types.NestedField field = Types.NestedField.optional(1, "number", type);
+    VectorBuilder numbers = VectorBuilder.of(type);
+    for (long value : values) {
+      long few = value % 10_000;
+      numbers.appendValue(
+          few % 7 == 0
+              ? null
+              : Value.of(SortableDouble.holds(type) ? SortableDouble.encode(few / 4.0) : few));
+    }
+    Vector written = numbers.build();
+    StoredFile file = TestFiles.write(folder, field, Dictionaries.encode(written)).file();
+    int[] some = IntStream.range(0, 50).map(i -> i * 1999).toArray();
+
+    try (DataFileReader reader = DataFileReader.open(STORAGE, file)) {
+      Vector found = reader.column(new Term.Column(field)).read(some, some.length);
+      assertThat(found).isInstanceOf(LongVector.class);
+      assertThat(rows(found)).isEqualTo(rows(written.take(some, some.length))).containsNull();
+    }
+    DictionaryVector all = (DictionaryVector) TestFiles.read(file, field);
+    assertThat(rows(all)).isEqualTo(rows(written));
+    try (DataFileReader reader = DataFileReader.open(STORAGE, file)) {
+      DictionaryVector found =
+          (DictionaryVector) reader.column(new Term.Column(field)).read(some, some.length);
+      assertThat(found.dictionary()).isSameAs(all.dictionary());
+    }
   }
 
   @Test
