@@ -22,6 +22,7 @@ interface Accumulator {
             ? new ExactSums()
             : new WideSums();
       }
+      case MOMENTS -> new Moments();
       case MIN, MAX -> {
         boolean isMax = call.function() == Aggregation.Function.MAX;
         yield ValueKind.of(result) == ValueKind.LONG

@@ -30,7 +30,8 @@ final class GroupTable {
   /**
    * Adds rows, given the values of each term in them.
    *
-   * @param repeats how many rows each one stands for, if not one; a sum must not be among the calls
+   * @param repeats how many rows each one stands for, if not one; only counts and extremes allow
+   *     that
    */
   void add(Function<Term, Vector> values, int size, int @Nullable [] repeats) {
     int[] groupOfRow = groups.number(aggregation.keys().stream().map(values).toList(), size);

@@ -2,12 +2,16 @@ package dev.winnow.reader.aggregate;
 
 import dev.winnow.format.index.FileIndexes;
 import dev.winnow.reader.query.Aggregation;
+import dev.winnow.reader.query.Aggregation.Function;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The part of an aggregation over one file that its bounds and bitmaps answer without data. */
 public final class IndexAnswer {
   private static final RoaringBitmap NO_ROWS = new RoaringBitmap();
+  private static final Set<Function> ANSWERABLE =
+      Set.of(Function.COUNT, Function.MIN, Function.MAX);
 
   private final @Nullable BoundsAnswer bounds;
   private final RoaringBitmap byBounds;
@@ -19,8 +23,7 @@ public final class IndexAnswer {
       Aggregation aggregation, FileIndexes indexes, RoaringBitmap passing, int rowCount) {
     boolean isPossible =
         !passing.isEmpty()
-            && aggregation.calls().stream()
-                .noneMatch(c -> c.function() == Aggregation.Function.SUM);
+            && aggregation.calls().stream().allMatch(call -> ANSWERABLE.contains(call.function()));
     bounds = isPossible ? BoundsAnswer.of(aggregation, indexes) : null;
     byBounds = bounds == null ? NO_ROWS : bounds.answerable(passing, rowCount);
     boolean isRest = isPossible && byBounds.getCardinality() < passing.getCardinality();

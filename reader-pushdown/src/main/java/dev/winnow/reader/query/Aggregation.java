@@ -17,12 +17,20 @@ import org.jspecify.annotations.Nullable;
 public record Aggregation(List<Term> keys, List<Call> calls) implements Serializable {
   private static final int SUM_DIGITS = 38;
 
-  /** What is computed for each group. All but {@code COUNT} are null for no values. */
+  private static final Type MOMENTS_TYPE =
+      Types.StructType.of(
+          Types.NestedField.required(1, "count", Types.DoubleType.get()),
+          Types.NestedField.required(2, "mean", Types.DoubleType.get()),
+          Types.NestedField.required(3, "squares", Types.DoubleType.get()));
+
+  /** What is computed for each group. A sum, least or greatest of no values is null. */
   public enum Function {
     COUNT,
     SUM,
     MIN,
-    MAX
+    MAX,
+    /** Of floats: their count, mean and sum of squared distances from it, as a struct. */
+    MOMENTS
   }
 
   /** A function of a term. {@code COUNT} with no term counts rows. */
@@ -34,6 +42,8 @@ public record Aggregation(List<Term> keys, List<Call> calls) implements Serializ
     public Type resultType() {
       if (function == Function.COUNT) {
         return Types.LongType.get();
+      } else if (function == Function.MOMENTS) {
+        return MOMENTS_TYPE;
       }
       Type type = Objects.requireNonNull(argument).type();
       if (function != Function.SUM) {

@@ -34,6 +34,8 @@ class AggregatePushdownTest {
         "SELECT sum(nested.x), count(nested), count(id) FILTER (WHERE level = 1) FROM {t}",
         "SELECT sum(1), count(1) FROM {t} WHERE trace LIKE '%A_Z'",
         "SELECT ratio, sum(1), max(id) FROM {t} GROUP BY ratio",
+        "SELECT level, round(stddev(amount), 6), round(var_pop(ratio), 6) FROM {t} GROUP BY level",
+        "SELECT round(variance(level), 6), max(country) FROM {t} WHERE country = 'c1'",
         "SELECT DISTINCT country, level FROM {t} WHERE trace > 'A'",
         "SELECT level, count(DISTINCT country), sum(id) FROM {t} GROUP BY level"
       })
@@ -81,6 +83,7 @@ class AggregatePushdownTest {
         "SELECT count(*) FROM {t} GROUP BY letter",
         "SELECT lower(max(letter)) FROM {t}",
         "SELECT try_sum(id), count(id, country) FROM {t}",
+        "SELECT round(skewness(level), 6) FROM {t}",
         "SELECT count(*) FROM {t} WHERE rand() < 2 - level * 0",
         "SELECT country, level, count(*) FROM {t} GROUP BY ROLLUP (country, level)"
       })
@@ -101,6 +104,29 @@ class AggregatePushdownTest {
       assertSameRows(query.formatted(wide), TABLE, REFERENCE);
       assertThat(explain(query.formatted(wide).replace("{t}", TABLE)))
           .doesNotContain("UnscaledValue");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stddev_pop", "stddev_samp", "var_pop", "var_samp"})
+  void variancesOfRowsInTheSameOrderAreSparksToTheLastBit(String function) {
+    String rows =
+        """
+        SELECT id, id % 9 k, CAST(sin(id) AS FLOAT) f, CASE id % 9
+          WHEN 0 THEN NULL WHEN 1 THEN IF(id = 1, 5D, NULL) WHEN 2 THEN 0.1D WHEN 3 THEN 1e9D + sin(id)
+          WHEN 4 THEN IF(id = 13, double('NaN'), id) WHEN 5 THEN IF(id = 14, double('inf'), id)
+          WHEN 6 THEN 1e200D * id WHEN 7 THEN -0D ELSE nullif(id % 5, 0) END d
+        FROM range(0, 900, 1, 1)""";
+    String table = SharedSpark.freshTable();
+    sql("CREATE TABLE %s USING winnow TBLPROPERTIES ('clustering_key' = 'id') AS %s", table, rows);
+    String calls = "fn(d), fn(f), fn(id), fn(d) FILTER (WHERE id > 500)".replace("fn", function);
+
+    for (String query :
+        List.of(
+            "SELECT k, %s FROM {t} GROUP BY k",
+            "SELECT %s FROM {t} WHERE k = 3", "SELECT %s FROM {t} WHERE f * f > 2")) {
+      assertSameRows(query.formatted(calls), table, "(" + rows + ")");
+      assertThat(explain(query.formatted(calls).replace("{t}", table))).contains("moments(d)");
     }
   }
 

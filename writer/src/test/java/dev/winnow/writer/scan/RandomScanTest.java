@@ -42,6 +42,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * in a load) and {@code .seed} (the first) make a longer run.
  */
 class RandomScanTest {
+  private static final List<Function> EXACT_FUNCTIONS =
+      List.of(Function.COUNT, Function.SUM, Function.MIN, Function.MAX);
   private static final int FILTERS = Integer.getInteger("winnow.scan.filters", 150);
 
   @TempDir private Path folder;
@@ -185,7 +187,7 @@ class RandomScanTest {
 
   private Call call() {
     Term.Column column = column();
-    Function function = Function.values()[random.nextInt(Function.values().length)];
+    Function function = EXACT_FUNCTIONS.get(random.nextInt(EXACT_FUNCTIONS.size()));
     boolean isExact =
         ValueKind.of(column.type()) == ValueKind.LONG && !SortableDouble.holds(column.type());
     return function == Function.SUM && !isExact
@@ -232,6 +234,7 @@ class RandomScanTest {
               WideDecimal.encode(IcebergValues.unscaled(left).add(IcebergValues.unscaled(right))));
       case MIN -> left.compareTo(right) <= 0 ? left : right;
       case MAX -> left.compareTo(right) >= 0 ? left : right;
+      case MOMENTS -> throw new IllegalArgumentException("moments do not merge exactly");
     };
   }
 

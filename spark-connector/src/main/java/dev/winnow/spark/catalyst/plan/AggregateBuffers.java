@@ -9,6 +9,7 @@ import dev.winnow.format.value.Value;
 import dev.winnow.format.value.WideDecimal;
 import dev.winnow.format.vector.BytesVector;
 import dev.winnow.format.vector.LongVector;
+import dev.winnow.format.vector.StructVector;
 import dev.winnow.format.vector.Vector;
 import dev.winnow.format.vector.VectorBuilder;
 import dev.winnow.reader.query.Batch;
@@ -44,6 +45,14 @@ public record AggregateBuffers(List<Field> fields) implements Serializable {
     @Override
     public Vector of(Vector partial) {
       return partial;
+    }
+  }
+
+  /** One field of a struct. */
+  record Part(int column, int field) implements Field {
+    @Override
+    public Vector of(Vector structs) {
+      return ((StructVector) structs).fields().get(field);
     }
   }
 

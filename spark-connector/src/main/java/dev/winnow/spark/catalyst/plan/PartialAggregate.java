@@ -13,6 +13,7 @@ import dev.winnow.spark.scan.WinnowScan;
 import dev.winnow.spark.vector.SparkValues;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -25,7 +26,11 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
+import org.apache.spark.sql.catalyst.expressions.aggregate.StddevPop;
+import org.apache.spark.sql.catalyst.expressions.aggregate.StddevSamp;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+import org.apache.spark.sql.catalyst.expressions.aggregate.VariancePop;
+import org.apache.spark.sql.catalyst.expressions.aggregate.VarianceSamp;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.types.DataTypes;
@@ -37,6 +42,8 @@ import scala.collection.immutable.Seq;
 /** Translates the partial phase of an aggregation into the reader's calls. */
 final class PartialAggregate {
   private static final Literal ONE = new Literal(1, DataTypes.IntegerType);
+  private static final Set<Class<?>> VARIANCES =
+      Set.of(StddevPop.class, StddevSamp.class, VariancePop.class, VarianceSamp.class);
 
   private final ScanInput input;
   private final List<Term> keys = new ArrayList<>();
@@ -101,6 +108,12 @@ final class PartialAggregate {
     } else if (function instanceof Min || function instanceof Max) {
       return SparkValues.isOrdered(argument.dataType())
           && addSame(new Call(function instanceof Min ? Function.MIN : Function.MAX, term));
+    } else if (VARIANCES.contains(function.getClass())) {
+      int moments = column(new Call(Function.MOMENTS, term));
+      for (int field = 0; field < function.aggBufferAttributes().size(); field++) {
+        fields.add(new AggregateBuffers.Part(moments, field));
+      }
+      return true;
     }
     Call sum = new Call(Function.SUM, term);
     if (!(argument.dataType() instanceof NumericType) || !sum.isSupported()) {
