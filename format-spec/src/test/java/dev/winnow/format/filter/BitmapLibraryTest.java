@@ -37,8 +37,9 @@ class BitmapLibraryTest {
       RoaringBitmap b = bitmap(right, random);
       BitSet both = with(left, right, BitSet::and);
       assertSame(RoaringBitmap.and(a, b), both);
-      assertSame(RoaringBitmap.or(a, b), with(left, right, BitSet::or));
-      assertSame(FastAggregation.naive_or(a, b), with(left, right, BitSet::or));
+      BitSet either = with(left, right, BitSet::or);
+      assertSame(RoaringBitmap.or(a, b), either);
+      assertSame(FastAggregation.naive_or(a, b), either);
       assertSame(RoaringBitmap.xor(a, b), with(left, right, BitSet::xor));
       assertSame(RoaringBitmap.andNot(a, b), with(left, right, BitSet::andNot));
       assertThat(RoaringBitmap.andCardinality(a, b)).isEqualTo(both.cardinality());

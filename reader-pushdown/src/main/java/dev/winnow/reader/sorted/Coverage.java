@@ -74,9 +74,8 @@ public record Coverage(
   }
 
   private static Coverage load(TableVersion table, SortedIndex index) {
-    Map<String, FileEntry> files = new LinkedHashMap<>();
-    LiveFiles.of(table).forEach(file -> files.put(file.stored().location(), file));
-    Map<String, FileEntry> uncovered = new LinkedHashMap<>(files);
+    Map<String, FileEntry> uncovered = new LinkedHashMap<>();
+    LiveFiles.of(table).forEach(file -> uncovered.put(file.stored().location(), file));
     List<LiveRun> runs = new ArrayList<>();
     Set<String> declined = new HashSet<>();
     Set<String> idle = new HashSet<>();
@@ -85,7 +84,7 @@ public record Coverage(
         Overlap.map(
                 Storage.isRemote(table.location()),
                 names,
-                name -> read(table, index.folder() + name, files))
+                name -> read(table, index.folder() + name, uncovered))
             .iterator();
     for (String name : names) {
       Run run = stored.next();

@@ -19,6 +19,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -92,19 +94,35 @@ class SortedDamageTest {
 
   @Test
   void aRunThatMiscountsTheRowsOfAFileMeansAScan() throws IOException {
+    assertScans(
+        source -> Stream.of(new Run.Source(source.location(), source.rows() - 1, false)),
+        "miscounts the rows");
+  }
+
+  @Test
+  void aRunWithEntriesOfAFileThatItDoesNotListMeansAScan() throws IOException {
+    List<Run.Source> all = People.coverage(table, "i").runs().get(0).run().sources();
+    Run.Source last = all.get(all.size() - 1);
+    assertScans(
+        source -> source.equals(last) ? Stream.empty() : Stream.of(source), "is of no data file");
+  }
+
+  private static void assertScans(Function<Run.Source, Stream<Run.Source>> damage, String problem)
+      throws IOException {
     LiveRun live = People.coverage(table, "i").runs().get(0);
     Path file = People.runFiles(table, live.name()).get(0);
-    List<Run.Source> shifted =
-        live.run().sources().stream()
-            .map(source -> new Run.Source(source.location(), source.rows() - 1, false))
-            .toList();
     Files.delete(file);
-    new Run(live.run().types(), shifted, live.run().parts())
+    new Run(
+            live.run().types(),
+            live.run().sources().stream().flatMap(damage).toList(),
+            live.run().parts())
         .write(new Storage(Configuration::new), file.toString());
     SharedCache.clear();
+    // A version that was queried remembers its runs.
+    sql("COMMENT ON TABLE %s IS '%s'", table, problem);
     try (Warnings warnings = new Warnings()) {
-      assertSameRows("SELECT * FROM {t} WHERE k = 7", table, reference);
-      assertThat(warnings.messages()).singleElement().asString().contains("miscounts the rows");
+      assertSameRows("SELECT id FROM {t} WHERE k < -90", table, reference);
+      assertThat(warnings.messages()).singleElement().asString().contains(problem);
     }
     repair();
   }
