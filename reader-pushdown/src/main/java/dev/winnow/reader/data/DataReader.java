@@ -134,6 +134,12 @@ public final class DataReader implements AutoCloseable {
     return rowFile != null && !isSidecarLost;
   }
 
+  /** Whether some of the column's values that were read are stored as codes. */
+  public boolean hasDictionary(Term.Column column) {
+    ColumnReader reader = columns.get(column);
+    return reader != null && reader.hasDictionary();
+  }
+
   /** The rows in all the row blocks that were decoded. */
   public long rowsInBlocks() {
     return rowFile == null ? 0 : rowFile.rowsInBlocks();

@@ -53,6 +53,11 @@ public final class ColumnReader {
     return fitting;
   }
 
+  /** Whether the field is atomic, and some values that were read are stored as codes. */
+  public boolean hasDictionary() {
+    return type.isPrimitiveType() && leaves.size() == 1 && leaves.get(0).hasDictionary();
+  }
+
   List<LeafReader> leaves() {
     return leaves;
   }

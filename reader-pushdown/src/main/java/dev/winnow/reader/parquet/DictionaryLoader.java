@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * nothing.
  */
 final class DictionaryLoader {
+  /** Decoding so few costs no more than decoding one page of rows. */
   private static final int ALWAYS_DECODED_VALUES = 1024;
+
+  /** One full batch of rows then decodes the largest automatic dictionary. */
   private static final int DECODED_VALUES_A_ROW = 64;
 
   private record Key(StoredFile file, long offset, Type type) {}
@@ -42,6 +45,10 @@ final class DictionaryLoader {
     this.type = type;
     this.conversion = conversion;
     this.fetcher = fetcher;
+  }
+
+  boolean holdsOne() {
+    return held != null;
   }
 
   boolean isAtHand(Page page) {

@@ -63,6 +63,10 @@ final class LeafReader {
     return leaf.repetition() > 0 || ValueKind.of(type) == ValueKind.BYTES;
   }
 
+  boolean hasDictionary() {
+    return dictionaries.holdsOne();
+  }
+
   PageTable pages() {
     if (pages == null) {
       pages = PageTable.of(input, leaf, chunks);
@@ -154,6 +158,7 @@ final class LeafReader {
         dictionaries.get(page, capacity), chunks.get(0).pageTable() != null, capacity);
   }
 
+  /** A decoded dictionary is in the wanted type already; all other values are physical. */
   private Vector finish(ValueSink sink) {
     Vector vector = sink.build();
     return vector instanceof DictionaryVector ? vector : conversion.apply(vector);

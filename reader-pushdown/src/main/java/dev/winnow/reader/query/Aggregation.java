@@ -1,6 +1,7 @@
 package dev.winnow.reader.query;
 
 import dev.winnow.format.filter.Term;
+import dev.winnow.format.value.SortableDouble;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -56,12 +57,15 @@ public record Aggregation(List<Term> keys, List<Call> calls) implements Serializ
       };
     }
 
-    /** Anything can be counted; the other functions need an atomic argument. */
+    /** Anything can be counted; moments need floats, and the other functions an atomic argument. */
     public boolean isSupported() {
       if (function == Function.COUNT) {
         return true;
       }
-      return argument != null && argument.type().isPrimitiveType();
+      return argument != null
+          && (function == Function.MOMENTS
+              ? SortableDouble.holds(argument.type())
+              : argument.type().isPrimitiveType());
     }
   }
 

@@ -53,6 +53,10 @@ final class FileColumns implements AutoCloseable {
     return values;
   }
 
+  boolean hasDictionary(Term.Column column) {
+    return reader().hasDictionary(column);
+  }
+
   private void markGranules(int[] rows, int count) {
     int granuleRows = file.granuleRows();
     if (rows[count - 1] - rows[0] == count - 1) {

@@ -3,7 +3,6 @@ package dev.winnow.reader.rows;
 import dev.winnow.format.filter.Filter;
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.StoredFile;
-import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.reader.prune.Candidates;
 import dev.winnow.reader.prune.Conjunct;
 import dev.winnow.reader.query.ScanCounters;
@@ -101,7 +100,7 @@ final class ResidualFilter {
       isOnCodes =
           conjunct.filter() instanceof Filter.Leaf leaf
               && leaf.term().inputs().size() == 1
-              && rows.values(leaf.term().inputs().get(0)) instanceof DictionaryVector;
+              && rows.hasDictionary(leaf.term().inputs().get(0));
       return passing;
     }
   }

@@ -61,6 +61,11 @@ public final class RowBatch {
     return vectors;
   }
 
+  /** Whether a column that was read is stored as codes. */
+  boolean hasDictionary(Term.Column column) {
+    return file.hasDictionary(column);
+  }
+
   private @Nullable Vector alreadyLoaded(Term term) {
     RowBatch holder = this;
     while (holder != null && !holder.loaded.containsKey(term)) {

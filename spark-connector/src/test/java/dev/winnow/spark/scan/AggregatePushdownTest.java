@@ -36,6 +36,7 @@ class AggregatePushdownTest {
         "SELECT ratio, sum(1), max(id) FROM {t} GROUP BY ratio",
         "SELECT level, round(stddev(amount), 6), round(var_pop(ratio), 6) FROM {t} GROUP BY level",
         "SELECT round(variance(level), 6), max(country) FROM {t} WHERE country = 'c1'",
+        "SELECT round(stddev(DISTINCT level), 6), round(var_samp(ratio), 6) FROM {t}",
         "SELECT DISTINCT country, level FROM {t} WHERE trace > 'A'",
         "SELECT level, count(DISTINCT country), sum(id) FROM {t} GROUP BY level"
       })

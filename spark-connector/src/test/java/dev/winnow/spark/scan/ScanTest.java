@@ -53,7 +53,7 @@ class ScanTest {
         "SELECT sum(-id) FILTER (WHERE level = 1), avg(-amount), count(*) FROM {t} WHERE user_id = 7",
         "SELECT sum(-id), avg(-ratio), count(-id) FROM {t} WHERE user_id = -1",
         "SELECT try_avg(CAST(IF(level < 5, 0.9, 0.1) AS DECIMAL(38, 38))), max(trace) FROM (SELECT * FROM {t} WHERE user_id = 7 ORDER BY id LIMIT 30)",
-        "SELECT var_pop(1e200 + level * 0) FROM {t} WHERE user_id = 7",
+        "SELECT var_pop(1e200 + level * 0) FROM (SELECT * FROM {t} WHERE user_id = 7 ORDER BY id LIMIT 30)",
         "SELECT size(collect_set(IF(b.level = 0, array(7L), a.nested.y))) FROM {t} a JOIN {t} b USING (user_id) WHERE a.id = 7 AND user_id = 7",
         "SELECT count(*) FROM {t} WHERE country = 'c1'",
         "SELECT count(*) FROM {t}"

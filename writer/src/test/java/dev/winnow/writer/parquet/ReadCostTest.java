@@ -103,9 +103,12 @@ class ReadCostTest {
     int[] some = IntStream.range(0, 50).map(i -> i * 1999).toArray();
 
     try (DataFileReader reader = DataFileReader.open(STORAGE, file)) {
-      Vector found = reader.column(new Term.Column(field)).read(some, some.length);
+      ColumnReader column = reader.column(new Term.Column(field));
+      Vector found = column.read(some, some.length);
       assertThat(found).isInstanceOf(LongVector.class);
+      assertThat(column.hasDictionary()).isTrue();
       assertThat(rows(found)).isEqualTo(rows(written.take(some, some.length))).containsNull();
+      assertThat(column.read(range(0, 400), 400)).isInstanceOf(DictionaryVector.class);
     }
     DictionaryVector all = (DictionaryVector) TestFiles.read(file, field);
     assertThat(rows(all)).isEqualTo(rows(written));

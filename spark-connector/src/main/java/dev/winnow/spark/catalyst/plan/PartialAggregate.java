@@ -109,11 +109,11 @@ final class PartialAggregate {
       return SparkValues.isOrdered(argument.dataType())
           && addSame(new Call(function instanceof Min ? Function.MIN : Function.MAX, term));
     } else if (VARIANCES.contains(function.getClass())) {
-      int moments = column(new Call(Function.MOMENTS, term));
+      Call moments = new Call(Function.MOMENTS, term);
       for (int field = 0; field < function.aggBufferAttributes().size(); field++) {
-        fields.add(new AggregateBuffers.Part(moments, field));
+        fields.add(new AggregateBuffers.Part(column(moments), field));
       }
-      return true;
+      return moments.isSupported();
     }
     Call sum = new Call(Function.SUM, term);
     if (!(argument.dataType() instanceof NumericType) || !sum.isSupported()) {
