@@ -1,6 +1,5 @@
 package dev.winnow.reader.parquet;
 
-import dev.winnow.format.parquet.LittleEndian;
 import dev.winnow.format.vector.DictionaryVector;
 import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
@@ -33,44 +32,25 @@ sealed interface Dictionary {
     }
   }
 
-  /**
-   * Numbers as the page has them, which give physical values.
-   *
-   * @param width four or eight bytes
-   */
-  @SuppressWarnings("ArrayRecordComponent")
-  record Stored(byte[] bytes, int width) implements Dictionary {
+  /** Numbers in their physical form, each unpacked when a row needs it. */
+  record Packed(PackedLongs numbers) implements Dictionary {
     @Override
     public int size() {
-      return bytes.length / width;
+      return numbers.size();
     }
 
     @Override
     public Vector valuesOf(int[] codes, int count, boolean @Nullable [] nulls) {
       long[] values = new long[count];
       for (int i = 0; i < count; i++) {
-        values[i] = get(codes[i]);
+        values[i] = numbers.get(codes[i]);
       }
       return new LongVector(count, nulls, values);
     }
 
-    Vector all() {
-      long[] values = new long[size()];
-      for (int code = 0; code < values.length; code++) {
-        values[code] = get(code);
-      }
-      return new LongVector(values.length, null, values);
-    }
-
-    private long get(int code) {
-      return width == Long.BYTES
-          ? LittleEndian.getLong(bytes, code * Long.BYTES)
-          : LittleEndian.getInt(bytes, code * Integer.BYTES);
-    }
-
     @Override
     public long retainedBytes() {
-      return bytes.length;
+      return numbers.retainedBytes();
     }
   }
 }

@@ -2,17 +2,17 @@ package dev.winnow.reader.parquet;
 
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.StoredFile;
+import dev.winnow.format.parquet.LittleEndian;
 import dev.winnow.format.vector.Vector;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets the dictionaries of one column through the cache. A large one of numbers stays as it is
- * stored while few rows are read: that halves the room of 32-bit values, and a miss decodes
- * nothing.
+ * Gets the dictionaries of one column through the cache. A large one of numbers is kept packed
+ * while few rows are read, since whole rows from many files need more of them than the cache holds
+ * decoded.
  */
 final class DictionaryLoader {
   /** Decoding so few costs no more than decoding one page of rows. */
@@ -57,20 +57,24 @@ final class DictionaryLoader {
 
   /** The dictionary in the form that suits this many more rows. */
   Dictionary get(Page page, int rows) {
-    if (held == null || !Page.isSame(page, heldPage)) {
+    boolean isHeld = Page.isSame(page, heldPage);
+    rowsRead = isHeld ? rowsRead + rows : rows;
+    if (held == null || !isHeld) {
       held =
           SharedCache.get(
               keyOf(page), () -> input.decode(() -> read(page)), Dictionary::retainedBytes);
       heldPage = page;
-      rowsRead = 0;
     }
-    rowsRead += rows;
-    if (held instanceof Dictionary.Stored stored
-        && stored.size() <= Math.max(ALWAYS_DECODED_VALUES, DECODED_VALUES_A_ROW * rowsRead)) {
-      held = new Dictionary.Decoded(conversion.apply(stored.all()));
+    if (held instanceof Dictionary.Packed && isWorthDecoding(page)) {
+      int count = page.valueCount();
+      held = decoded(held.valuesOf(Picks.all(count).positions(), count, null));
       SharedCache.put(keyOf(page), held, held.retainedBytes());
     }
     return held;
+  }
+
+  private boolean isWorthDecoding(Page page) {
+    return page.valueCount() <= Math.max(ALWAYS_DECODED_VALUES, DECODED_VALUES_A_ROW * rowsRead);
   }
 
   private Key keyOf(Page page) {
@@ -81,18 +85,34 @@ final class DictionaryLoader {
     int count = page.valueCount();
     PageValues values = new PageValues(leaf);
     values.load(page.form(), fetcher.another().fetch(page), count);
-    return switch (leaf.element().getType()) {
-      case INT32, FLOAT, INT64, DOUBLE -> {
-        PageBody body = values.plain();
-        int width = (int) values.bitsOfValue() / Byte.SIZE;
-        yield new Dictionary.Stored(
-            Arrays.copyOfRange(body.bytes(), body.start(), body.start() + count * width), width);
-      }
-      default -> {
-        ValueSink sink = ValueSink.plain(leaf, count);
-        sink.append(values, Picks.all(count));
-        yield new Dictionary.Decoded(conversion.apply(sink.build()));
-      }
-    };
+    boolean isNumbers =
+        switch (leaf.element().getType()) {
+          case INT32, FLOAT, INT64, DOUBLE -> true;
+          default -> false;
+        };
+    if (isNumbers && !isWorthDecoding(page)) {
+      return packed(values, count);
+    }
+    ValueSink sink = ValueSink.plain(leaf, count);
+    sink.append(values, Picks.all(count));
+    return decoded(sink.build());
+  }
+
+  private Dictionary decoded(Vector physical) {
+    return new Dictionary.Decoded(conversion.apply(physical));
+  }
+
+  private static Dictionary packed(PageValues values, int count) {
+    byte[] bytes = values.plain().bytes();
+    int start = values.plain().start();
+    boolean isWide = values.bitsOfValue() == Long.SIZE;
+    PackedLongs.Builder numbers = new PackedLongs.Builder(count);
+    for (int i = 0; i < count; i++) {
+      numbers.add(
+          isWide
+              ? LittleEndian.getLong(bytes, start + i * Long.BYTES)
+              : LittleEndian.getInt(bytes, start + i * Integer.BYTES));
+    }
+    return new Dictionary.Packed(numbers.build());
   }
 }

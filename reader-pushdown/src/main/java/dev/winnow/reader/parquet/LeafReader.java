@@ -104,8 +104,9 @@ final class LeafReader {
     }
     List<Vector> pieces = new ArrayList<>(1);
     int index = table.find(rows[0], 0);
-    Page.Form form = table.get(index).form();
-    ValueSink sink = sinkFor(form, expectedValues(table.get(index), count));
+    Page first = table.get(index);
+    Page.Form form = first.form();
+    ValueSink sink = sinkFor(form, expectedValues(first, count));
     for (int from = 0; from < count; index++) {
       index = table.find(rows[from], index);
       Page page = table.get(index);
@@ -125,7 +126,9 @@ final class LeafReader {
       }
       pageLevels.append(entries, pageValues, sink);
       boolean rowGoesOn =
-          index + 1 < table.size() && table.get(index + 1).firstRow() == rows[to - 1];
+          leaf.repetition() > 0
+              && index + 1 < table.size()
+              && table.get(index + 1).firstRow() == rows[to - 1];
       from = rowGoesOn ? to - 1 : to;
     }
     pieces.add(finish(sink));

@@ -70,26 +70,33 @@ final class PageFetcher {
     int gap = input.worthwhileGap();
     long limit = first.offset() + Math.max(LEAST_REQUEST_LIMIT, GAPS_IN_A_REQUEST * gap);
     int last = index;
+    long end = first.end();
     int row = nextRow;
     while (row < count) {
       int next = pages.find(rows[row], last);
-      if (!follows(pages.get(last), pages.get(next), gap, limit)) {
+      Page page = pages.get(next);
+      if (!follows(end, page, gap, limit)) {
         break;
       }
       last = next;
+      end = page.end();
       row = pages.endOfRows(last, rows, row, count);
     }
     if (row == count && first.offset() >= windowEnd && first.offset() - windowEnd <= gap / 8) {
       limit = Math.min(limit, first.offset() + 2 * (windowEnd - windowStart));
-      while (last + 1 < pages.size() && follows(pages.get(last), pages.get(last + 1), gap, limit)) {
-        last++;
+      while (++last < pages.size()) {
+        Page page = pages.get(last);
+        if (!follows(end, page, gap, limit)) {
+          break;
+        }
+        end = page.end();
       }
     }
-    fill(first.offset(), pages.get(last).end());
+    fill(first.offset(), end);
   }
 
-  private static boolean follows(Page page, Page next, int gap, long limit) {
-    return next.offset() >= page.end() && next.offset() - page.end() <= gap && next.end() <= limit;
+  private static boolean follows(long end, Page next, int gap, long limit) {
+    return next.offset() >= end && next.offset() - end <= gap && next.end() <= limit;
   }
 
   /** Whether the page is in the window, or could be brought there without a request. */

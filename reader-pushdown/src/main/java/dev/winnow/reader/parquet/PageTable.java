@@ -14,24 +14,23 @@ import org.apache.parquet.format.Encoding;
 
 /** The data pages of one column, through all row groups, in the order of their rows. */
 final class PageTable {
-  private static final int PAGE_BYTES = 80;
 
   /** What a value takes in a vector and its levels, beyond its bytes in the page. */
   private static final int VALUE_OVERHEAD = 16;
 
   private record Key(StoredFile file, int leaf) {}
 
-  private final Page[] pages;
+  private final PackedPages pages;
   private final int[] endRows;
   private final long decodedBytes;
 
   private PageTable(List<Page> pages) {
-    this.pages = pages.toArray(Page[]::new);
-    this.endRows = new int[this.pages.length];
+    this.pages = new PackedPages(pages);
+    this.endRows = new int[pages.size()];
     long bytes = 0;
     for (int i = 0; i < endRows.length; i++) {
-      endRows[i] = this.pages[i].endRow();
-      bytes += decodedBytes(this.pages[i]);
+      endRows[i] = pages.get(i).endRow();
+      bytes += decodedBytes(pages.get(i));
     }
     this.decodedBytes = bytes;
   }
@@ -40,7 +39,7 @@ final class PageTable {
     return SharedCache.get(
         new Key(input.file(), leaf.firstLeaf()),
         () -> input.decode(() -> load(input, leaf, chunks)),
-        table -> (long) PAGE_BYTES * table.size());
+        table -> table.pages.retainedBytes() + (long) Integer.BYTES * table.size());
   }
 
   /** Where the tables are stored, unless they are in the cache. */
@@ -53,11 +52,11 @@ final class PageTable {
   }
 
   int size() {
-    return pages.length;
+    return endRows.length;
   }
 
   Page get(int index) {
-    return pages[index];
+    return pages.get(index, endRows[index]);
   }
 
   /** The first page, from the given one on, that holds some of the row. */
@@ -81,7 +80,7 @@ final class PageTable {
     int fitting = 0;
     while (fitting < count) {
       page = find(rows[fitting], page);
-      bytes += decodedBytes(pages[page]);
+      bytes += decodedBytes(get(page));
       if (bytes > budget && fitting > 0) {
         break;
       }
