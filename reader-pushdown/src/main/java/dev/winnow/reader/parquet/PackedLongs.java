@@ -2,9 +2,7 @@ package dev.winnow.reader.parquet;
 
 import dev.winnow.format.parquet.LittleEndian;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
-import java.util.function.ToLongFunction;
 
 /**
  * Numbers for the cache, in little room if neighbours are close, and any one at hand. Each block
@@ -20,6 +18,7 @@ final class PackedLongs {
   /** Where each block starts, and where the last would end if it were full. */
   private final int[] starts;
 
+  /** Read and written a word at a time, so it has a word to spare. */
   private final byte[] distances;
 
   private PackedLongs(int size, long[] bases, int[] starts, byte[] distances) {
@@ -27,14 +26,6 @@ final class PackedLongs {
     this.bases = bases;
     this.starts = starts;
     this.distances = distances;
-  }
-
-  static <T> PackedLongs of(List<T> items, ToLongFunction<T> number) {
-    Builder builder = new Builder(items.size());
-    for (T item : items) {
-      builder.add(number.applyAsLong(item));
-    }
-    return builder.build();
   }
 
   int size() {
@@ -45,7 +36,7 @@ final class PackedLongs {
     int block = Objects.checkIndex(index, size) / BLOCK;
     int width = (starts[block + 1] - starts[block]) / BLOCK;
     long word = LittleEndian.getLong(distances, starts[block] + index % BLOCK * width);
-    return bases[block] + (width == Long.BYTES ? word : word & (1L << Byte.SIZE * width) - 1);
+    return bases[block] + (width == Long.BYTES ? word : word & ((1L << (Byte.SIZE * width)) - 1));
   }
 
   long retainedBytes() {

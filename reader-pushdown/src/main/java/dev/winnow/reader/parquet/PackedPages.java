@@ -1,31 +1,47 @@
 package dev.winnow.reader.parquet;
 
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
 
-/** Pages in a third of the room that they take as objects. The caller keeps their end rows. */
+/** Pages in as little as a third of their room as objects. The caller keeps their end rows. */
 final class PackedPages {
   private static final int REFERENCE_BYTES = 4;
-  private static final int FORM_BYTES = 56;
 
-  private final PackedLongs offsets;
-  private final PackedLongs headerSizes;
-  private final PackedLongs storedSizes;
-  private final PackedLongs sizes;
-  private final PackedLongs checksums;
-  private final PackedLongs rowCounts;
-  private final PackedLongs valueCounts;
+  /** With its level sizes, or its dictionary's page. */
+  private static final int FORM_BYTES = 96;
+
+  private enum Field {
+    OFFSET(Page::offset),
+    HEADER_SIZE(Page::headerSize),
+    STORED_SIZE(Page::storedSize),
+    SIZE(Page::size),
+    CHECKSUM(Page::checksum),
+    ROW_COUNT(page -> page.endRow() - page.firstRow()),
+    VALUE_COUNT(Page::valueCount);
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final ToLongFunction<Page> getter;
+
+    Field(ToLongFunction<Page> getter) {
+      this.getter = getter;
+    }
+  }
+
+  /** One field of all pages, then the next, so that neighbours are close. */
+  private final PackedLongs fields;
+
   private final Page.Form[] forms;
   private final long formBytes;
 
   PackedPages(List<Page> pages) {
-    offsets = PackedLongs.of(pages, Page::offset);
-    headerSizes = PackedLongs.of(pages, Page::headerSize);
-    storedSizes = PackedLongs.of(pages, Page::storedSize);
-    sizes = PackedLongs.of(pages, Page::size);
-    checksums = PackedLongs.of(pages, Page::checksum);
-    rowCounts = PackedLongs.of(pages, page -> page.endRow() - page.firstRow());
-    valueCounts = PackedLongs.of(pages, Page::valueCount);
+    PackedLongs.Builder numbers =
+        new PackedLongs.Builder(Math.multiplyExact(Field.values().length, pages.size()));
+    for (Field field : Field.values()) {
+      for (Page page : pages) {
+        numbers.add(field.getter.applyAsLong(page));
+      }
+    }
+    fields = numbers.build();
     forms = new Page.Form[pages.size()];
     int distinct = 0;
     for (int i = 0; i < forms.length; i++) {
@@ -38,21 +54,23 @@ final class PackedPages {
 
   Page get(int index, int endRow) {
     return new Page(
-        offsets.get(index),
-        (int) headerSizes.get(index),
-        (int) storedSizes.get(index),
-        (int) sizes.get(index),
-        checksums.get(index),
-        endRow - (int) rowCounts.get(index),
+        get(Field.OFFSET, index),
+        (int) get(Field.HEADER_SIZE, index),
+        (int) get(Field.STORED_SIZE, index),
+        (int) get(Field.SIZE, index),
+        get(Field.CHECKSUM, index),
+        endRow - (int) get(Field.ROW_COUNT, index),
         endRow,
-        (int) valueCounts.get(index),
+        (int) get(Field.VALUE_COUNT, index),
         forms[index]);
   }
 
+  @SuppressWarnings("EnumOrdinal")
+  private long get(Field field, int index) {
+    return fields.get(field.ordinal() * forms.length + index);
+  }
+
   long retainedBytes() {
-    return formBytes
-        + Stream.of(offsets, headerSizes, storedSizes, sizes, checksums, rowCounts, valueCounts)
-            .mapToLong(PackedLongs::retainedBytes)
-            .sum();
+    return formBytes + fields.retainedBytes();
   }
 }

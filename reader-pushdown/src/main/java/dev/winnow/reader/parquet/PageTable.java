@@ -14,7 +14,6 @@ import org.apache.parquet.format.Encoding;
 
 /** The data pages of one column, through all row groups, in the order of their rows. */
 final class PageTable {
-
   /** What a value takes in a vector and its levels, beyond its bytes in the page. */
   private static final int VALUE_OVERHEAD = 16;
 

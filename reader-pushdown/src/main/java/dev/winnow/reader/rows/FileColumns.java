@@ -54,7 +54,7 @@ final class FileColumns implements AutoCloseable {
   }
 
   boolean hasDictionary(Term.Column column) {
-    return reader().hasDictionary(column);
+    return reader != null && reader.hasDictionary(column);
   }
 
   private void markGranules(int[] rows, int count) {

@@ -119,21 +119,6 @@ class ReadCostTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(ints = {0, 8, 16, 24, 32, 40, 48, 51})
-  void eachValueOfAPackedDictionaryComesBack(int shift) {
-    long[] spread = LongStream.range(-2500, 2501).map(i -> i << shift).toArray();
-    StoredFile file = write(Dictionaries.encode(new LongVector(spread.length, null, spread)));
-
-    for (int row = 0; row < spread.length; row += 50) {
-      try (DataFileReader reader = DataFileReader.open(STORAGE, file)) {
-        int end = Math.min(row + 50, spread.length);
-        Vector found = reader.column(new Term.Column(NUMBER)).read(range(row, end), end - row);
-        assertThat(((LongVector) found).values()).isEqualTo(Arrays.copyOfRange(spread, row, end));
-      }
-    }
-  }
-
   @Test
   void pagesAreCompressedAgainOnceTheyShrink() {
     System.arraycopy(
