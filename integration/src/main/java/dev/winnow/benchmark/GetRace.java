@@ -91,15 +91,22 @@ record GetRace(Race race, Table table) {
     }
   }
 
+  /**
+   * A hash thins the values out first, since DISTINCT of them all takes minutes in a large table.
+   */
   private List<Object[]> sample(Engine engine, List<String> columns, int count) {
+    String names = String.join(", ", columns);
+    String hash = "xxhash64(%s, %s)".formatted(names, race.freshConstant());
+    String from = engine.reference(table);
+    long distinct =
+        engine
+            .spark()
+            .sql("SELECT approx_count_distinct(%s) FROM %s".formatted(hash, from))
+            .head()
+            .getLong(0);
     String query =
-        "SELECT %5$s %1$s FROM %2$s ORDER BY xxhash64(%1$s, %3$s) LIMIT %4$d"
-            .formatted(
-                String.join(", ", columns),
-                engine.reference(table),
-                race.freshConstant(),
-                count,
-                table.hasPrimaryKey() ? "" : "DISTINCT");
+        "SELECT DISTINCT %1$s FROM %2$s WHERE %3$s %% %4$d = 0 ORDER BY %3$s LIMIT %5$d"
+            .formatted(names, from, hash, Math.max(1, distinct / (4L * count)), count);
     return engine.spark().sql(query).na().drop().collectAsList().stream()
         .map(row -> IntStream.range(0, row.size()).mapToObj(row::get).toArray())
         .toList();
