@@ -2,7 +2,7 @@ package dev.winnow.reader.parquet;
 
 import dev.winnow.format.io.SharedCache;
 import dev.winnow.format.io.StoredFile;
-import dev.winnow.format.parquet.LittleEndian;
+import dev.winnow.format.vector.LongVector;
 import dev.winnow.format.vector.Vector;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
@@ -85,34 +85,23 @@ final class DictionaryLoader {
     int count = page.valueCount();
     PageValues values = new PageValues(leaf);
     values.load(page.form(), fetcher.another().fetch(page), count);
-    boolean isNumbers =
-        switch (leaf.element().getType()) {
-          case INT32, FLOAT, INT64, DOUBLE -> true;
-          default -> false;
-        };
-    if (isNumbers && !isWorthDecoding(page)) {
-      return packed(values, count);
-    }
     ValueSink sink = ValueSink.plain(leaf, count);
     sink.append(values, Picks.all(count));
-    return decoded(sink.build());
+    Vector physical = sink.build();
+    return physical instanceof LongVector numbers && !isWorthDecoding(page)
+        ? packed(numbers)
+        : decoded(physical);
   }
 
   private Dictionary decoded(Vector physical) {
     return new Dictionary.Decoded(conversion.apply(physical));
   }
 
-  private static Dictionary packed(PageValues values, int count) {
-    byte[] bytes = values.plain().bytes();
-    int start = values.plain().start();
-    boolean isWide = values.bitsOfValue() == Long.SIZE;
-    PackedLongs.Builder numbers = new PackedLongs.Builder(count);
-    for (int i = 0; i < count; i++) {
-      numbers.add(
-          isWide
-              ? LittleEndian.getLong(bytes, start + i * Long.BYTES)
-              : LittleEndian.getInt(bytes, start + i * Integer.BYTES));
+  private static Dictionary packed(LongVector numbers) {
+    PackedLongs.Builder packed = new PackedLongs.Builder(numbers.size());
+    for (int i = 0; i < numbers.size(); i++) {
+      packed.add(numbers.values()[i]);
     }
-    return new Dictionary.Packed(numbers.build());
+    return new Dictionary.Packed(packed.build());
   }
 }
