@@ -34,6 +34,8 @@ class SortedDamageTest {
   private static final String ROWS =
       "SELECT id, IF(id % 50 = 0, NULL, pmod(xxhash64(id), 9000) / 2D - 100) AS k, repeat(sha2(CAST(id AS STRING), 512), 2) || base64(unhex(sha2(CAST(-id AS STRING), 512))) AS text, id % 5 AS other FROM range(60000)";
   private static final String ORDERED = "SELECT k, id, text FROM {t} ORDER BY k DESC, id";
+  private static final String LOOKUP = "SELECT * FROM {t} WHERE k = 7";
+  private static final String COVERED = "SELECT id FROM {t} WHERE k < -90";
   private static String table;
   private static String reference;
 
@@ -86,15 +88,17 @@ class SortedDamageTest {
       Files.delete(file);
     }
     SharedCache.clear();
-    assertSameRows("SELECT * FROM {t} WHERE k = 7", table, reference);
-    assertSameRows("SELECT id FROM {t} WHERE k < -90", table, reference);
+    assertSameRows(LOOKUP, table, reference);
+    assertSameRows(COVERED, table, reference);
     assertThat(scalar("SELECT coverage FROM %s.indexes", table)).isEqualTo(0.0);
     repair();
   }
 
-  @Test
-  void aRunThatMiscountsTheRowsOfAFileMeansAScan() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {LOOKUP, COVERED})
+  void aRunThatMiscountsTheRowsOfAFileMeansAScan(String query) throws IOException {
     assertScans(
+        query,
         source -> Stream.of(new Run.Source(source.location(), source.rows() - 1, false)),
         "miscounts the rows");
   }
@@ -104,10 +108,13 @@ class SortedDamageTest {
     List<Run.Source> all = People.coverage(table, "i").runs().get(0).run().sources();
     Run.Source last = all.get(all.size() - 1);
     assertScans(
-        source -> source.equals(last) ? Stream.empty() : Stream.of(source), "is of no data file");
+        COVERED,
+        source -> source.equals(last) ? Stream.empty() : Stream.of(source),
+        "is of no data file");
   }
 
-  private static void assertScans(Function<Run.Source, Stream<Run.Source>> damage, String problem)
+  private static void assertScans(
+      String query, Function<Run.Source, Stream<Run.Source>> damage, String problem)
       throws IOException {
     LiveRun live = People.coverage(table, "i").runs().get(0);
     Path file = People.runFiles(table, live.name()).get(0);
@@ -119,9 +126,9 @@ class SortedDamageTest {
         .write(new Storage(Configuration::new), file.toString());
     SharedCache.clear();
     // A version that was queried remembers its runs.
-    sql("COMMENT ON TABLE %s IS '%s'", table, problem);
+    sql("COMMENT ON TABLE %s IS '%s'", table, live.name());
     try (Warnings warnings = new Warnings()) {
-      assertSameRows("SELECT id FROM {t} WHERE k < -90", table, reference);
+      assertSameRows(query, table, reference);
       assertThat(warnings.messages()).singleElement().asString().contains(problem);
     }
     repair();
