@@ -2,6 +2,10 @@ package dev.winnow.format.io;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +21,16 @@ public final class SharedCache {
 
   private static final int ENTRY_OVERHEAD = 256;
 
+  /**
+   * Caffeine keeps what was used most often, which suits queries that take turns, but shuts out a
+   * new query for as long as it remembers the old ones. So an entry expires if it goes unused while
+   * the cache takes in twice its budget; loading it again then costs less than those did.
+   */
+  private static final Duration MAX_IDLE = Duration.of(BUDGET, ChronoUnit.MICROS).multipliedBy(2);
+
+  /** The cache's clock: a byte that it takes in counts as a microsecond. */
+  private static final AtomicLong BYTES_TAKEN_IN = new AtomicLong();
+
   private record Entry(Object value, int bytes) {}
 
   private static final Cache<Object, Entry> ENTRIES =
@@ -24,6 +38,8 @@ public final class SharedCache {
           .executor(Runnable::run)
           .maximumWeight(BUDGET)
           .weigher((Object key, Entry entry) -> entry.bytes())
+          .ticker(() -> TimeUnit.MICROSECONDS.toNanos(BYTES_TAKEN_IN.get()))
+          .expireAfterAccess(MAX_IDLE)
           .build();
 
   private SharedCache() {}
@@ -47,8 +63,11 @@ public final class SharedCache {
 
   /** Takes the place of what the key has now. */
   public static void put(Record key, Object value, long retainedBytes) {
-    long bytes = retainedBytes + ENTRY_OVERHEAD;
-    ENTRIES.put(key, new Entry(value, (int) Math.min(Integer.MAX_VALUE, bytes)));
+    int bytes = (int) Math.min(Integer.MAX_VALUE, retainedBytes + ENTRY_OVERHEAD);
+    if (bytes <= BUDGET) {
+      BYTES_TAKEN_IN.addAndGet(bytes);
+    }
+    ENTRIES.put(key, new Entry(value, bytes));
   }
 
   /** The cached value, if there is one. */
