@@ -17,7 +17,7 @@ import dev.winnow.format.index.kind.ValueRows;
 import dev.winnow.format.index.minmax.MinMaxKind;
 import dev.winnow.format.index.minmax.MinMaxReader;
 import dev.winnow.format.io.DamagedFileException;
-import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.io.Faults;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.key.Keys;
@@ -42,8 +42,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class FileIndexes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FileIndexes.class);
-
-  private record WarnedKey(String location) {}
 
   private final StoredFile file;
   private final List<Sidecar> sidecars = new ArrayList<>();
@@ -197,16 +195,15 @@ public final class FileIndexes implements AutoCloseable {
   public static void warnOnce(String location, RuntimeException fault) {
     // Killing a task closes its files, which says nothing about them.
     if (!Thread.currentThread().isInterrupted()) {
-      SharedCache.get(new WarnedKey(location), () -> warn(fault), warned -> 0);
+      Faults.reportOnce(location, () -> warn(fault));
     }
   }
 
-  private static boolean warn(RuntimeException fault) {
+  private static void warn(RuntimeException fault) {
     LOG.warn(
         "{}. Queries stay right, but read more than they need;"
             + " ALTER TABLE ... MATERIALIZE INDEX builds the indexes again.",
         fault.getMessage());
-    return true;
   }
 
   @Override

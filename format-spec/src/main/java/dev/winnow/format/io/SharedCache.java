@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SharedCache {
   /** The system property {@code winnow.cache.bytes}, else an eighth of the heap. */
-  private static final long BUDGET =
+  static final long BUDGET =
       Long.getLong("winnow.cache.bytes", Runtime.getRuntime().maxMemory() / 8);
 
   private static final int ENTRY_OVERHEAD = 256;
@@ -24,12 +24,13 @@ public final class SharedCache {
   /**
    * Caffeine keeps what was used most often, which suits queries that take turns, but shuts out a
    * new query for as long as it remembers the old ones. So an entry expires if it goes unused while
-   * the cache takes in twice its budget; loading it again then costs less than those did.
+   * twice the budget is loaded. A loop over that much gets no hits, but could have had at most
+   * half.
    */
   private static final Duration MAX_IDLE = Duration.of(BUDGET, ChronoUnit.MICROS).multipliedBy(2);
 
-  /** The cache's clock: a byte that it takes in counts as a microsecond. */
-  private static final AtomicLong BYTES_TAKEN_IN = new AtomicLong();
+  /** The cache's clock: a loaded byte counts as a microsecond. */
+  private static final AtomicLong LOADED_BYTES = new AtomicLong();
 
   private record Entry(Object value, int bytes) {}
 
@@ -38,7 +39,7 @@ public final class SharedCache {
           .executor(Runnable::run)
           .maximumWeight(BUDGET)
           .weigher((Object key, Entry entry) -> entry.bytes())
-          .ticker(() -> TimeUnit.MICROSECONDS.toNanos(BYTES_TAKEN_IN.get()))
+          .ticker(() -> TimeUnit.MICROSECONDS.toNanos(LOADED_BYTES.get()))
           .expireAfterAccess(MAX_IDLE)
           .build();
 
@@ -63,11 +64,11 @@ public final class SharedCache {
 
   /** Takes the place of what the key has now. */
   public static void put(Record key, Object value, long retainedBytes) {
-    int bytes = (int) Math.min(Integer.MAX_VALUE, retainedBytes + ENTRY_OVERHEAD);
+    long bytes = retainedBytes + ENTRY_OVERHEAD;
     if (bytes <= BUDGET) {
-      BYTES_TAKEN_IN.addAndGet(bytes);
+      LOADED_BYTES.addAndGet(bytes);
     }
-    ENTRIES.put(key, new Entry(value, bytes));
+    ENTRIES.put(key, new Entry(value, (int) Math.min(Integer.MAX_VALUE, bytes)));
   }
 
   /** The cached value, if there is one. */
@@ -77,8 +78,9 @@ public final class SharedCache {
     return entry == null ? null : (V) entry.value();
   }
 
-  /** Forgets everything, so that the next reads come from storage. */
+  /** Forgets everything, faults too, so that the next reads come from storage. */
   public static void clear() {
     ENTRIES.invalidateAll();
+    Faults.clear();
   }
 }

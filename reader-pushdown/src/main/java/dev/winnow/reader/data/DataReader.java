@@ -2,7 +2,7 @@ package dev.winnow.reader.data;
 
 import dev.winnow.format.filter.Term;
 import dev.winnow.format.io.DamagedFileException;
-import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.io.Faults;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.io.StoredFile;
 import dev.winnow.format.layout.DataFileName;
@@ -24,8 +24,6 @@ import org.slf4j.LoggerFactory;
 /** The values of one data file, from its columns or from its rows. For one thread. */
 public final class DataReader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DataReader.class);
-
-  private record WarnedKey(String location) {}
 
   private final @Nullable String rowSidecar;
   private final @Nullable RowFileReader rowFile;
@@ -119,14 +117,13 @@ public final class DataReader implements AutoCloseable {
       throw fault;
     }
     isSidecarLost = true;
-    SharedCache.get(new WarnedKey(rowSidecar), () -> warn(fault), warned -> 0);
+    Faults.reportOnce(rowSidecar, () -> warn(fault));
   }
 
-  private static boolean warn(RuntimeException fault) {
+  private static void warn(RuntimeException fault) {
     LOG.warn(
         "{}. Lookups stay right, but read the data file's columns; delete it, and then CALL winnow.system.compact.",
         fault.getMessage());
-    return true;
   }
 
   /** Whether the last values came from rows, and not from granules of columns. */

@@ -7,6 +7,7 @@ import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.index.sorted.RunLists;
 import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.DamagedFileException;
+import dev.winnow.format.io.Faults;
 import dev.winnow.format.io.Overlap;
 import dev.winnow.format.io.Storage;
 import dev.winnow.format.table.TableVersion;
@@ -49,7 +50,7 @@ public record Coverage(
     Map<String, Coverage> known = BY_VERSION.get(table, version -> new ConcurrentHashMap<>());
     Coverage coverage = known.get(index.id());
     if (coverage == null
-        || coverage.runs.stream().anyMatch(run -> LiveRun.hasFailed(run.location()))) {
+        || coverage.runs.stream().anyMatch(run -> Faults.isPaused(run.location()))) {
       coverage = load(table, index);
       known.put(index.id(), coverage);
     }
@@ -116,7 +117,7 @@ public record Coverage(
   /** Null if the run is missing or damaged. */
   private static @Nullable Run read(
       TableVersion table, String location, Map<String, FileEntry> files) {
-    if (LiveRun.hasFailed(location)) {
+    if (Faults.isPaused(location)) {
       return null;
     }
     try {

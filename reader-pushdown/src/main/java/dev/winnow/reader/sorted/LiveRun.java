@@ -5,27 +5,21 @@ import dev.winnow.format.index.FileIndexes;
 import dev.winnow.format.index.sorted.Run;
 import dev.winnow.format.index.sorted.SortedIndex;
 import dev.winnow.format.io.DamagedFileException;
-import dev.winnow.format.io.SharedCache;
+import dev.winnow.format.io.Faults;
 import dev.winnow.reader.manifest.DeletionVector;
 import dev.winnow.reader.manifest.FileEntry;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.PartitionSpec;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A run as one snapshot sees it: which of its data files are still there, and their deletes. */
 public final class LiveRun {
-  /** A failure may be the network's, so a run gets another chance after a while. */
-  private static final Duration PAUSE = Duration.ofMinutes(5);
-
-  private record FailureKey(String location) {}
 
   private final String name;
   private final String location;
@@ -73,17 +67,8 @@ public final class LiveRun {
     if (Thread.currentThread().isInterrupted()) {
       throw fault;
     }
-    pausedUntil(location).set(System.currentTimeMillis() + PAUSE.toMillis());
+    Faults.pause(location);
     FileIndexes.warnOnce(location, fault);
-  }
-
-  static boolean hasFailed(String location) {
-    return pausedUntil(location).get() > System.currentTimeMillis();
-  }
-
-  /** In the shared cache, so that a failure is forgotten with all else that was read. */
-  private static AtomicLong pausedUntil(String location) {
-    return SharedCache.get(new FailureKey(location), AtomicLong::new, time -> Long.BYTES);
   }
 
   public String name() {

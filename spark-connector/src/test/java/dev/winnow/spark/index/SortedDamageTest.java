@@ -94,6 +94,22 @@ class SortedDamageTest {
     repair();
   }
 
+  @Test
+  void aFailedRunStaysUnusedWhileTheCacheChurns() throws IOException {
+    for (Path file : People.runFiles(table, ".parquet")) {
+      Files.delete(file);
+    }
+    SharedCache.clear();
+    assertSameRows(COVERED, table, reference);
+    record Filler(int number) {}
+    for (int i = 0; i < 100; i++) {
+      SharedCache.put(new Filler(i), i, Runtime.getRuntime().maxMemory() / 100);
+    }
+    sql("COMMENT ON TABLE %s IS 'churned'", table);
+    assertThat(explain(COVERED.replace("{t}", table))).doesNotContain("Index Scan");
+    repair();
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {LOOKUP, COVERED})
   void aRunThatMiscountsTheRowsOfAFileMeansAScan(String query) throws IOException {
