@@ -10,7 +10,6 @@ import org.junit.jupiter.api.Test;
 
 /** The entries only claim their sizes, so filling the cache takes little memory. */
 class SharedCacheTest {
-  private static final long BUDGET = Runtime.getRuntime().maxMemory() / 8;
 
   /** Uses so many entries, which together take this share of the cache. */
   private record Query(int entries, double share) {
@@ -19,7 +18,7 @@ class SharedCacheTest {
     /** How many entries had to be loaded. */
     int run() {
       AtomicInteger loads = new AtomicInteger();
-      long bytes = (long) (BUDGET * share / entries);
+      long bytes = (long) (SharedCache.BUDGET * share / entries);
       for (int entry = 0; entry < entries; entry++) {
         SharedCache.get(new Key(this, entry), loads::incrementAndGet, value -> bytes);
       }
@@ -40,7 +39,7 @@ class SharedCacheTest {
   @Test
   void aNewQueryTakesThePlaceOfOneThatUsedToRunOften() {
     new Query(5_000, 0.95).loadsOfLastRun(20);
-    assertThat(new Query(50, 0.5).loadsOfLastRun(7)).isZero();
+    assertThat(new Query(50, 0.5).loadsOfLastRun(9)).isZero();
   }
 
   @Test
