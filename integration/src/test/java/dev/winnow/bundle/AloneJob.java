@@ -60,6 +60,11 @@ public final class AloneJob {
     assertThat(read.<Long>getAs("rows")).isBetween(40L, 10_000L);
     assertThat(job.sql("SELECT * FROM " + TABLE + ".snapshots")).isNotEmpty();
 
+    String spread = "SELECT country, round(stddev(user_id), 3) FROM {t} GROUP BY country";
+    job.assertSameRows(spread, TABLE, "plain");
+    assertThat(job.sql("EXPLAIN " + spread.replace("{t}", TABLE)).get(0).getString(0))
+        .contains("moments");
+
     job.sql("CREATE TABLE in_session USING winnow CLUSTER BY (ts) AS SELECT * FROM plain");
     job.assertSameRows("SELECT * FROM {t} WHERE ts < timestamp_seconds(9)", "in_session", "plain");
 
