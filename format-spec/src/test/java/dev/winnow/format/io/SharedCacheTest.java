@@ -10,7 +10,6 @@ import org.junit.jupiter.api.Test;
 
 /** The entries only claim their sizes, so filling the cache takes little memory. */
 class SharedCacheTest {
-
   /** Uses so many entries, which together take this share of the cache. */
   private record Query(int entries, double share) {
     private record Key(Query query, int entry) {}

@@ -20,7 +20,6 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** A run as one snapshot sees it: which of its data files are still there, and their deletes. */
 public final class LiveRun {
-
   private final String name;
   private final String location;
   private final Run run;
